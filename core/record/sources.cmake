@@ -1,0 +1,1 @@
+target_sources(lineprof_runtime PRIVATE record/options.c)
