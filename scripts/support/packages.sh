@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# Every Debian package that the project uses, and how missing ones are added.
+
+build_packages=(
+  build-essential cmake pkg-config uthash-dev libjansson-dev liblua5.4-dev
+  lua5.4 libreadline-dev
+)
+
+test_packages=(
+  libcmocka-dev lua-busted lua-dkjson lua-filesystem lua-lpeg
+  lua-check lua-penlight # the real program that the tests profile, and its input
+)
+
+# For the tests with the CTest label "heavy".
+heavy_packages=()
+
+lint_packages=(
+  clang-format clang-tidy git lua-check shellcheck
+)
+
+packages_in_group() {
+  case $1 in
+  build) echo "${build_packages[*]}" ;;
+  test) echo "${test_packages[*]}" ;;
+  heavy) echo "${heavy_packages[*]-}" ;;
+  lint) echo "${lint_packages[*]}" ;;
+  *) die "there is no package group called '$1'" ;;
+  esac
+}
+
+is_installed() {
+  dpkg-query --show --showformat '${db:Status-Status}\n' "$1" 2>/dev/null |
+    grep -qx installed
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  else
+    sudo "$@"
+  fi
+}
+
+# A package starts its service through one of two commands. Putting harmless
+# ones first on dpkg's path prevents that, and changes nothing on the system.
+install_without_services() {
+  local stand_ins status=0
+  stand_ins=$(mktemp -d)
+  ln -s /bin/true "$stand_ins/invoke-rc.d"
+  ln -s /bin/true "$stand_ins/deb-systemd-invoke"
+  quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes \
+    --no-install-recommends --no-remove -o DPkg::Lock::Timeout=120 \
+    -o "DPkg::Path=$stand_ins:/usr/sbin:/usr/bin:/sbin:/bin" "$@" || status=$?
+  rm -r "$stand_ins"
+  return "$status"
+}
+
+install_packages() {
+  local advice="as root, run: apt-get install $*"
+  ((EUID == 0)) || have sudo || die "packages are missing; $advice"
+  say "installing with apt-get: $*"
+  # One broken third-party source fails the update, yet Debian's lists arrive.
+  quietly as_root apt-get update || say "going on with the lists at hand"
+  install_without_services "$@" || die "the installation failed; $advice"
+}
+
+# Installs what is missing from the named groups. Without apt, CMake and the
+# tests report what they lack.
+require_packages() {
+  have apt-get && have dpkg-query || return 0
+  local group package missing=()
+  for group; do
+    for package in $(packages_in_group "$group"); do
+      if [[ " ${missing[*]-} " != *" $package "* ]] &&
+        ! is_installed "$package"; then
+        missing+=("$package")
+      fi
+    done
+  done
+  ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
+}
