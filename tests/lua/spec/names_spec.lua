@@ -1,0 +1,84 @@
+local engines = require "support.engines"
+
+engines.describe("names", function(engine)
+  local function assert_calls(profile, expected)
+    for name, calls in pairs(expected) do
+      assert.equal(calls, profile:function_named(name).calls, name)
+    end
+  end
+
+  it("of Lua functions come from their definitions", function()
+    local profile = engine:profile [[
+local Parser, tools = {}, { text = {} }
+function Parser:next() end
+function Parser.new() end
+function tools.text.trim() end
+function global_function() end
+local function local_function() end
+local assigned = function() end
+Parser:next()
+Parser.new()
+tools.text.trim()
+global_function()
+local alias = local_function
+alias()
+pcall(local_function)
+assigned()
+]]
+    assert_calls(profile, {
+      ["main chunk"] = 1, ["Parser:next"] = 1, ["Parser.new"] = 1,
+      ["tools.text.trim"] = 1, global_function = 1, local_function = 2,
+      assigned = 1,
+    })
+    local method = profile:function_named "Parser:next"
+    assert.same({ profile.workspace:path "app.lua", 2 },
+      { method.path, method.line })
+  end)
+
+  it("of anonymous functions are their file and line", function()
+    local profile = engine:profile [[
+local text = "a b"
+text:gsub("%a", function() end)
+pcall(function() end)
+]]
+    assert_calls(profile, { ["app.lua:2"] = 2, ["app.lua:3"] = 1 })
+  end)
+
+  it("of C functions say where they live, however they are called", function()
+    local profile = engine:profile [[
+local replace = string.gsub
+replace("a", "a", "b");
+("a"):gsub("a", "b")
+pcall(replace, "a", "a", "b")
+local file = io.open("app.lua")
+file:read()
+file:close()
+tostring(1)
+local lpeg = require "lpeg"
+lpeg.match(lpeg.P "a", "a")
+lpeg.P("a"):match("a")
+]]
+    assert_calls(profile, {
+      ["string.gsub"] = 3, ["io.open"] = 1, ["file:read"] = 1, tostring = 1,
+      ["lpeg.match"] = 2, ["lpeg.P"] = 2,
+    })
+  end)
+
+  it("of C functions outlast their removal from a library", function()
+    local profile = engine:profile [[
+local repeated = string.rep
+repeated("a", 2)
+string.rep = nil
+repeated("a", 2)
+]]
+    assert_calls(profile, { ["string.rep"] = 2 })
+  end)
+
+  it("keep two functions with one name apart", function()
+    local profile = engine:profile [[
+do local function helper() end helper() end
+do local function helper() end helper() helper() end
+]]
+    assert.same({ [0] = 1, 1, 2 }, profile:calls "app.lua")
+  end)
+end)
