@@ -1,1 +1,21 @@
-target_sources(lineprof_runtime PRIVATE record/options.c)
+target_sources(
+  lineprof_runtime
+  PRIVATE record/bulk.c
+          record/calibration.c
+          record/clock.c
+          record/code.c
+          record/command.c
+          record/destination.c
+          record/events.c
+          record/intervals.c
+          record/options.c
+          record/paths.c
+          record/process.c
+          record/recorder.c
+          record/sampler.c
+          record/session.c
+          record/signals.c
+          record/snapshot.c
+          record/stacks.c
+          record/ticker.c
+          record/timer.c)

@@ -1,0 +1,51 @@
+set(LINEPROF_LUA_SOURCE ""
+    CACHE STRING "A folder or tarball of Lua 5.4.4 to 5.4.8, to wire")
+
+include(dispatch/source.cmake)
+if(wired_directory)
+  set(lua_headers "${wired_directory}")
+else()
+  find_path(LUA_INCLUDE_DIR lua.h PATH_SUFFIXES lua5.4 lua54 lua-5.4)
+  if(NOT LUA_INCLUDE_DIR)
+    message(WARNING "Lua 5.4's headers were not found, so only the core and the "
+      "command are built. Install liblua5.4-dev, or set LUA_INCLUDE_DIR.")
+    return()
+  endif()
+  message(STATUS "LINEPROF_LUA_SOURCE is not set, so lineprof-lua and the "
+    "dispatch engine are not built. scripts/build fetches Lua's source.")
+  set(lua_headers "${LUA_INCLUDE_DIR}")
+endif()
+
+function(lineprof_configure_host target)
+  lineprof_configure(${target})
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_include_directories(${target} SYSTEM PRIVATE "${lua_headers}")
+endfunction()
+
+add_library(
+  lineprof_host OBJECT
+  code/chunks.c code/names.c code/natives.c code/origin.c code/scratch.c
+  frames.c heap.c map.c module.c recording.c state.c wrap.c
+  stock/counter.c stock/hook.c stock/neighbours.c stock/probes.c stock/sample.c
+  stock/threads.c stock/tracer.c stock/tracks.c
+  vm/layout.c)
+lineprof_configure_host(lineprof_host)
+set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# The module. Handlers for exit, fork and signals point into it, so it must
+# stay loaded after Lua has closed it.
+add_library(lineprof_module MODULE stock/unwired.c)
+lineprof_configure_host(lineprof_module)
+target_link_libraries(lineprof_module PRIVATE lineprof_host lineprof_runtime
+                                              ${system_libraries})
+target_link_options(
+  lineprof_module PRIVATE "LINKER:-z,nodelete"
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/stock/exports.map")
+set_target_properties(
+  lineprof_module PROPERTIES OUTPUT_NAME lineprof PREFIX ""
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/lua/5.4")
+install(TARGETS lineprof_module DESTINATION lib/lua/5.4)
+
+if(wired_directory)
+  include(dispatch/targets.cmake)
+endif()

@@ -189,6 +189,10 @@ LINEPROF_API void *lineprof_resize(lineprof_recorder *recorder, void *block,
 LINEPROF_API void lineprof_add_note(lineprof_recorder *recorder,
                                     const char *note);
 
+/* Adds a note that says what was missed, and marks the profile incomplete. */
+LINEPROF_API void lineprof_add_loss(lineprof_recorder *recorder,
+                                    const char *note);
+
 /* ---- Describing the program's code ------------------------------------- */
 
 /*
@@ -305,6 +309,13 @@ LINEPROF_API void lineprof_switch(lineprof_recorder *recorder,
  */
 LINEPROF_API void lineprof_pause(lineprof_recorder *recorder);
 LINEPROF_API void lineprof_resume(lineprof_recorder *recorder);
+
+/*
+ * While this is on, unwinding and switching book no time. The time since the
+ * last event then goes to the frame that they lead to, which suits a host that
+ * only learns of an error or a yield some while afterwards.
+ */
+LINEPROF_API void lineprof_defer(lineprof_recorder *recorder, bool on);
 
 /* Books the time since the last event to `row` instead of the running line. */
 LINEPROF_API void lineprof_divert(lineprof_recorder *recorder,
@@ -425,6 +436,13 @@ typedef enum lineprof_timing {
   LINEPROF_TIMING_SIGNAL  /* a signal on the thread's CPU time samples it */
 } lineprof_timing;
 
+/* What a host finds when it is interrupted. */
+typedef enum lineprof_activity {
+  LINEPROF_ACTIVITY_RUNNING, /* guest code is on the stack, and will poll */
+  LINEPROF_ACTIVITY_IDLE,    /* none is: the time is LINEPROF_ROW_OUTSIDE */
+  LINEPROF_ACTIVITY_HIDDEN   /* it cannot poll: LINEPROF_ROW_UNSEEN */
+} lineprof_activity;
+
 typedef struct lineprof_sample {
   const void *position; /* from the host's `position`, or NULL */
   int64_t time_ns;
@@ -453,13 +471,13 @@ typedef struct lineprof_host {
   void *context;
 
   /*
-   * Asks the VM to call lineprof_session_poll before its stack next changes,
-   * and returns whether any guest code is on the stack. It is called from the
-   * timer thread, and in a forked child, with `registers` NULL; and unlocked
-   * from a signal handler on the VM's thread, with `registers` set. When this
-   * callback is NULL, the event functions poll.
+   * Asks the VM to call lineprof_session_poll before its stack next changes.
+   * It is called from the timer thread, and in a forked child, with `registers`
+   * NULL; and unlocked from a signal handler on the VM's thread, with
+   * `registers` set. When this callback is NULL, the event functions poll.
    */
-  bool (*interrupt)(void *context, const lineprof_registers *registers);
+  lineprof_activity (*interrupt)(void *context,
+                                 const lineprof_registers *registers);
 
   /*
    * Under LINEPROF_TIMING_THREAD: does what `interrupt` does, and returns a
@@ -479,7 +497,13 @@ typedef struct lineprof_host {
 
   /* Zeroes the host's counters, at a forked child's first poll. */
   void (*reset)(void *context);
+
+  /* Reports events that it has yet to report, before a snapshot or a pause. */
+  void (*catch_up)(void *context);
 } lineprof_host;
+
+/* Whether a callback runs on the timer thread, beside the VM's own. */
+LINEPROF_API bool lineprof_on_timer_thread(void);
 
 /*
  * Starts a session on the calling thread. It fails at once if the output
@@ -490,6 +514,13 @@ LINEPROF_API lineprof_session *
 lineprof_session_start(const lineprof_host *host,
                        const lineprof_options *options, lineprof_error *error);
 
+/*
+ * Replaces the host's `context`, before the first resume. It lets a host
+ * allocate its context with lineprof_resize.
+ */
+LINEPROF_API void lineprof_session_set_context(lineprof_session *session,
+                                               void *context);
+
 /* The session's recorder, which lasts until lineprof_session_free. */
 LINEPROF_API lineprof_recorder *
 lineprof_session_recorder(lineprof_session *session);
@@ -497,7 +528,8 @@ lineprof_session_recorder(lineprof_session *session);
 /*
  * A session records while it is resumed, unless the `delay` or `signal`
  * option holds it back, or the `wrapped` option is on and the host has not
- * said that a wrapped function is running.
+ * said that a wrapped function is running. Under LINEPROF_TIMING_SIGNAL a
+ * host may instead say so once, and drop the samples that are not inside one.
  */
 LINEPROF_API void lineprof_session_pause(lineprof_session *session);
 LINEPROF_API void lineprof_session_resume(lineprof_session *session);
@@ -514,6 +546,10 @@ LINEPROF_API void lineprof_session_poll(lineprof_session *session);
  */
 LINEPROF_API void lineprof_session_lock(lineprof_session *session);
 LINEPROF_API void lineprof_session_unlock(lineprof_session *session);
+
+/* Only keeps the timer thread out: the time between is still the program's. */
+LINEPROF_API void lineprof_session_hold(lineprof_session *session);
+LINEPROF_API void lineprof_session_release(lineprof_session *session);
 
 /* Returns everything recorded so far. Recording goes on. */
 LINEPROF_API lineprof_profile *

@@ -1,0 +1,193 @@
+#include "record/calibration.h"
+
+#include "record/intervals.h"
+#include "record/options.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Costs are medians of this many bursts, since any one can be interrupted. */
+enum { BURSTS = 5, WARM_UP_ROUNDS = 16, ROUNDS = 128 };
+
+/* The program runs this many times as long as a burst before the next. */
+enum { REST = 80 };
+
+/* A trivial call's own time is split like this between callee and caller. */
+#define CALLEE_SHARE 0.4
+
+/* No instruction is much cheaper than those of the probe. */
+#define LEAST_STEP_SHARE 0.7
+
+typedef struct lp_calibration {
+  lineprof_probe_runner *run;
+  void *context;
+  lineprof_recorder *target;
+  int64_t history[LP_COST_COUNT][BURSTS];
+  unsigned bursts;
+} lp_calibration;
+
+/* Figures per round of a probe, in nanoseconds and counts. */
+typedef struct measurement {
+  double plain;
+  double hooked;
+  double in_callee;
+  double lines;
+  double steps;
+} measurement;
+
+static double time_plain(const lp_calibration *calibration,
+                         lineprof_probe probe, int rounds) {
+  const lp_stopwatch *watch = &calibration->target->stopwatch;
+  int64_t start = lp_stopwatch_ticks(watch);
+  calibration->run(calibration->context, probe, rounds, NULL);
+  return (double)((lp_stopwatch_ticks(watch) - start) * watch->scale) / LP_FINE;
+}
+
+/* The target's running totals, of which two readings give a measurement. */
+static measurement read_target(const lineprof_recorder *target) {
+  measurement totals = {.steps = (double)target->timed_steps};
+  const lineprof_function *outside = target->rows[LINEPROF_ROW_OUTSIDE];
+  for (const lp_call *call = target->calls; call; call = call->hh.next) {
+    if (call->key.callee != outside) {
+      totals.hooked += (double)call->self_ns;
+    }
+    if (call->key.place->function != outside) {
+      totals.in_callee += (double)call->self_ns;
+    }
+  }
+  for (const lineprof_function *function = target->functions; function != NULL;
+       function = function->hh.next) {
+    for (size_t index = 0; index < function->place_count; index++) {
+      totals.lines += (double)function->places[index].hits;
+    }
+  }
+  return totals;
+}
+
+static measurement measure(const lp_calibration *calibration,
+                           lineprof_probe probe) {
+  lineprof_recorder *target = calibration->target;
+  time_plain(calibration, probe, WARM_UP_ROUNDS);
+  double fixed = time_plain(calibration, probe, 0);
+  double plain = time_plain(calibration, probe, ROUNDS) - fixed;
+  calibration->run(calibration->context, probe, WARM_UP_ROUNDS, target);
+  measurement before = read_target(target);
+  calibration->run(calibration->context, probe, ROUNDS, target);
+  measurement after = read_target(target);
+  return (measurement){plain / ROUNDS, (after.hooked - before.hooked) / ROUNDS,
+                       (after.in_callee - before.in_callee) / ROUNDS,
+                       (after.lines - before.lines) / ROUNDS,
+                       (after.steps - before.steps) / ROUNDS};
+}
+
+static int64_t to_cost(double time_ns) {
+  return time_ns > 0 && time_ns < LP_SECOND ? (int64_t)(time_ns * LP_FINE) : 0;
+}
+
+/* Two probes with different mixes of lines and steps give both costs. */
+static void measure_lines(const lp_calibration *calibration, int64_t *costs) {
+  measurement lines = measure(calibration, LINEPROF_PROBE_LINES);
+  double extra = lines.hooked - lines.plain;
+  double step = 0;
+  if (lines.steps > 0) {
+    measurement steps = measure(calibration, LINEPROF_PROBE_STEPS);
+    step = ((steps.hooked - steps.plain) * lines.lines - extra * steps.lines) /
+           (steps.steps * lines.lines - lines.steps * steps.lines);
+    costs[LP_COST_LEAST_STEP] =
+        to_cost(LEAST_STEP_SHARE * lines.plain / lines.steps);
+  }
+  costs[LP_COST_STEP] = to_cost(step);
+  costs[LP_COST_LINE] = to_cost((extra - step * lines.steps) / lines.lines);
+}
+
+/* The target already takes lines and steps out, so what is left is calls. */
+static void measure_calls(const lp_calibration *calibration,
+                          lineprof_probe probe, int64_t *call_cost,
+                          int64_t *return_cost) {
+  measurement calls = measure(calibration, probe);
+  *return_cost = to_cost(calls.in_callee - CALLEE_SHARE * calls.plain);
+  *call_cost = to_cost(calls.hooked - calls.plain -
+                       (double)*return_cost / (double)LP_FINE);
+}
+
+static int compare_costs(const void *left, const void *right) {
+  int64_t first = *(const int64_t *)left;
+  int64_t second = *(const int64_t *)right;
+  return (first > second) - (first < second);
+}
+
+static int64_t remember(lp_calibration *calibration, lp_cost cost,
+                        int64_t value) {
+  int64_t sorted[BURSTS];
+  size_t count =
+      calibration->bursts < BURSTS ? calibration->bursts + 1 : BURSTS;
+  calibration->history[cost][calibration->bursts % BURSTS] = value;
+  memcpy(sorted, calibration->history[cost], sizeof sorted);
+  qsort(sorted, count, sizeof *sorted, compare_costs);
+  return sorted[count / 2];
+}
+
+void lp_calibration_burst(lineprof_recorder *recorder) {
+  int saved_errno = errno;
+  lp_calibration *calibration = recorder->calibration;
+  int64_t *target_costs = calibration->target->costs;
+  int64_t costs[LP_COST_COUNT] = {0};
+  int64_t start = lp_stopwatch_ticks(&recorder->stopwatch);
+  memset(target_costs, 0, sizeof costs);
+  measure_lines(calibration, costs);
+  target_costs[LP_COST_LINE] = costs[LP_COST_LINE];
+  target_costs[LP_COST_STEP] = costs[LP_COST_STEP];
+  measure_calls(calibration, LINEPROF_PROBE_CALLS, &costs[LP_COST_CALL],
+                &costs[LP_COST_RETURN]);
+  measure_calls(calibration, LINEPROF_PROBE_NATIVE_CALLS,
+                &costs[LP_COST_NATIVE_CALL], &costs[LP_COST_NATIVE_RETURN]);
+  for (lp_cost cost = 0; cost < LP_COST_COUNT; cost++) {
+    recorder->costs[cost] = remember(calibration, cost, costs[cost]);
+  }
+  calibration->bursts++;
+  int64_t now = lp_stopwatch_ticks(&recorder->stopwatch);
+  int64_t longest = 50 * LP_MILLISECOND * LP_FINE / recorder->stopwatch.scale;
+  int64_t rest = (now - start) * REST;
+  recorder->calibration_due = now + (rest < longest ? rest : longest);
+  errno = saved_errno;
+}
+
+static lineprof_recorder *new_target(lineprof_recorder *recorder) {
+  lineprof_options *options = lineprof_options_new(&recorder->arena.allocator);
+  lineprof_engine engine = {0};
+  lineprof_recorder *target = NULL;
+  if (options != NULL) {
+    options->clock = recorder->stopwatch.injected;
+    target = lineprof_recorder_new(&engine, options, NULL);
+  }
+  lineprof_options_free(options);
+  return target;
+}
+
+void lineprof_calibrate(lineprof_recorder *recorder, lineprof_probe_runner *run,
+                        void *context) {
+  lp_interval_close(recorder);
+  lp_calibration_free(recorder);
+  lp_calibration *calibration =
+      lp_recorder_allocate(recorder, 1, sizeof *calibration);
+  if (calibration == NULL || !(calibration->target = new_target(recorder))) {
+    recorder->losses |= LP_LOSS_MEMORY;
+    return;
+  }
+  calibration->run = run;
+  calibration->context = context;
+  recorder->calibration = calibration;
+  for (int burst = 0; burst < BURSTS; burst++) {
+    lp_calibration_burst(recorder);
+  }
+  recorder->losses |= calibration->target->losses;
+  lp_interval_restart(recorder);
+}
+
+void lp_calibration_free(lineprof_recorder *recorder) {
+  if (recorder->calibration != NULL) {
+    lineprof_recorder_free(recorder->calibration->target);
+    recorder->calibration = NULL;
+    recorder->calibration_due = INT64_MAX;
+  }
+}

@@ -1,0 +1,105 @@
+#include "record/intervals.h"
+
+#include "record/calibration.h"
+
+/* In events. Long phases let the processor's branch prediction settle. */
+enum { TIMED_PHASE = 256, COASTING_PHASE = 4096, MEMORY_IN_RUNS = 64 };
+
+/* More would let a line's short runs hide a later long one. */
+#define MAX_DEBT (500 * LP_FINE)
+
+static int64_t larger(int64_t left, int64_t right) {
+  return left > right ? left : right;
+}
+
+static void learn(const lineprof_recorder *recorder, lp_place *place,
+                  int64_t fine) {
+  place->recent_time += fine - place->recent_time / MEMORY_IN_RUNS;
+  place->recent_steps += (recorder->steps + 1) * MEMORY_IN_RUNS -
+                         place->recent_steps / MEMORY_IN_RUNS;
+  place->step_time =
+      larger(place->recent_time * MEMORY_IN_RUNS / place->recent_steps,
+             recorder->costs[LP_COST_LEAST_STEP]);
+  place->steady_runs += place->steady_runs < LP_STEADY_RUNS;
+}
+
+static int64_t cost_of_interval(const lineprof_recorder *recorder) {
+  return recorder->owed + recorder->steps * recorder->costs[LP_COST_STEP];
+}
+
+static int64_t least_time(const lineprof_recorder *recorder) {
+  return recorder->steps * recorder->costs[LP_COST_LEAST_STEP];
+}
+
+static void book_short(lineprof_recorder *recorder, int64_t ticks) {
+  lp_place *place = recorder->top->place;
+  int64_t fine = ticks * recorder->stopwatch.scale - cost_of_interval(recorder);
+  if (place->function->kind == LP_FUNCTION_SCRIPT) {
+    learn(recorder, place, fine);
+  }
+  fine += place->debt;
+  int64_t time_ns = larger(fine, least_time(recorder)) / LP_FINE;
+  place->debt = larger(fine - time_ns * LP_FINE, -MAX_DEBT);
+  lp_book(recorder, time_ns);
+}
+
+static void book_long(lineprof_recorder *recorder, int64_t now) {
+  int64_t length =
+      lp_stopwatch_long_interval(&recorder->stopwatch, recorder->since, now);
+  int64_t least = least_time(recorder) / LP_FINE;
+  recorder->top->place->steady_runs = 0;
+  lp_book(recorder, larger(length - cost_of_interval(recorder) / LP_FINE,
+                           least < length ? least : length));
+}
+
+void lp_interval_measure(lineprof_recorder *recorder) {
+  int64_t now = lp_stopwatch_ticks(&recorder->stopwatch);
+  int64_t ticks = now - recorder->since;
+  if (LP_UNLIKELY((uint64_t)ticks >= recorder->stopwatch.long_ticks)) {
+    book_long(recorder, now);
+    now = recorder->stopwatch.injected.read
+              ? now
+              : lp_stopwatch_ticks(&recorder->stopwatch);
+  } else {
+    book_short(recorder, ticks);
+  }
+  recorder->timed_steps += recorder->steps;
+  recorder->steps = recorder->owed = 0;
+  recorder->since = now;
+  if (LP_UNLIKELY(now >= recorder->calibration_due)) {
+    lp_calibration_burst(recorder);
+    lp_interval_restart(recorder);
+  }
+}
+
+void lp_interval_next_phase(lineprof_recorder *recorder) {
+  bool can_coast = recorder->calibration != NULL && recorder->timed_steps > 0;
+  recorder->coasting = can_coast && !recorder->coasting;
+  /* An uneven length, so that no loop keeps in step with the phases. */
+  int jitter = (int)((uint64_t)recorder->since / 64 % TIMED_PHASE);
+  recorder->phase_left =
+      recorder->coasting ? COASTING_PHASE + jitter : TIMED_PHASE;
+}
+
+void lp_interval_close(lineprof_recorder *recorder) {
+  if (recorder->paused || recorder->deferred ||
+      !lp_recorder_is_timed(recorder)) {
+    return;
+  }
+  if (recorder->timed) {
+    /* Probes are guest code, which cannot run everywhere that this can. */
+    int64_t due = recorder->calibration_due;
+    recorder->calibration_due = INT64_MAX;
+    lp_interval_measure(recorder);
+    recorder->calibration_due = due;
+  } else {
+    lp_interval_start_timing(recorder);
+    lp_interval_estimate(recorder);
+  }
+}
+
+void lp_interval_restart(lineprof_recorder *recorder) {
+  recorder->since = lp_stopwatch_restart(&recorder->stopwatch);
+  recorder->steps = recorder->owed = 0;
+  recorder->timed = true;
+}

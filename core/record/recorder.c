@@ -1,0 +1,183 @@
+/* A recorder's life, its memory and its notes. */
+#include "record/recorder.h"
+
+#include "record/calibration.h"
+#include "record/options.h"
+#include "record/stacks.h"
+
+#include <sys/resource.h>
+
+void *lineprof_resize(lineprof_recorder *recorder, void *block, size_t size) {
+  void *resized = lp_resize(&recorder->arena.allocator, block, size);
+  if (resized == NULL && size > 0) {
+    recorder->losses |= LP_LOSS_MEMORY;
+  }
+  return resized;
+}
+
+void *lp_recorder_allocate(lineprof_recorder *recorder, size_t count,
+                           size_t size) {
+  void *block = lp_arena_array(&recorder->arena, count, size);
+  if (block == NULL) {
+    recorder->losses |= LP_LOSS_MEMORY;
+  }
+  return block;
+}
+
+const char *lp_recorder_copy(lineprof_recorder *recorder, const char *bytes,
+                             size_t size) {
+  char *copy = lp_recorder_allocate(recorder, size + 1, 1);
+  return copy == NULL ? NULL : memcpy(copy, bytes, size);
+}
+
+void lineprof_add_note(lineprof_recorder *recorder, const char *note) {
+  lp_note **end = &recorder->notes;
+  for (; *end != NULL; end = &(*end)->next) {
+    if (strcmp((*end)->text, note) == 0) {
+      return;
+    }
+  }
+  lp_note *added = lp_recorder_allocate(recorder, 1, sizeof *added);
+  if (added && (added->text = lp_recorder_copy(recorder, note, strlen(note)))) {
+    *end = added;
+  }
+}
+
+void lineprof_add_loss(lineprof_recorder *recorder, const char *note) {
+  recorder->losses |= LP_LOSS_HOST;
+  lineprof_add_note(recorder, note);
+}
+
+void lineprof_set_figure(lineprof_recorder *recorder, lineprof_figure figure,
+                         int64_t value) {
+  if ((unsigned)figure <= LINEPROF_FIGURE_GROWTH_BYTES) {
+    recorder->figures[figure] = value;
+  }
+}
+
+static int64_t nanoseconds(struct timeval time) {
+  return time.tv_sec * LP_SECOND + time.tv_usec * LP_MICROSECOND;
+}
+
+void lp_recorder_usage(const lineprof_recorder *recorder, int64_t *user_ns,
+                       int64_t *system_ns) {
+  struct rusage usage = {0};
+  getrusage(RUSAGE_SELF, &usage);
+  *user_ns = nanoseconds(usage.ru_utime) - recorder->first_user_ns;
+  *system_ns = nanoseconds(usage.ru_stime) - recorder->first_system_ns;
+}
+
+static void start_clocks(lineprof_recorder *recorder) {
+  int64_t user_ns = 0;
+  int64_t system_ns = 0;
+  lp_recorder_usage(recorder, &user_ns, &system_ns);
+  recorder->first_user_ns += user_ns;
+  recorder->first_system_ns += system_ns;
+  recorder->resumed_at = lp_stopwatch_time(&recorder->stopwatch);
+  recorder->since = lp_stopwatch_restart(&recorder->stopwatch);
+  recorder->timed = true;
+}
+
+static void reset_function(lineprof_function *function) {
+  for (size_t index = 0; index < function->place_count; index++) {
+    function->places[index].own.self_ns = 0;
+    function->places[index].collector_ns = 0;
+  }
+  for (size_t index = 0; index < function->step_count; index++) {
+    function->steps[index].self_ns = 0;
+  }
+}
+
+void lp_recorder_reset(lineprof_recorder *recorder) {
+  lp_stacks_suspend_all(recorder);
+  lineprof_clear_counts(recorder);
+  for (lineprof_function *function = recorder->functions; function != NULL;
+       function = function->hh.next) {
+    reset_function(function);
+  }
+  for (lp_call *call = recorder->calls; call != NULL; call = call->hh.next) {
+    call->line_ns = call->entry_ns = call->self_ns = 0;
+  }
+  for (lp_path *path = recorder->newest_path; path; path = path->older) {
+    for (size_t index = 0; index < path->function->place_count; index++) {
+      path->cells[index].self_ns = 0;
+    }
+  }
+  recorder->booked_ns = recorder->recorded_ns = recorder->bulk_ns = 0;
+  recorder->sampling_overhead_ns = recorder->samples = 0;
+  recorder->timed_steps = recorder->steps = recorder->owed = 0;
+  recorder->squared_weights = 0;
+  memset(recorder->figures, 0, sizeof recorder->figures);
+  lp_stacks_resume_all(recorder);
+  start_clocks(recorder);
+}
+
+static bool name_engine(lineprof_recorder *recorder,
+                        const lineprof_engine *engine) {
+  lp_arena *arena = &recorder->arena;
+  recorder->engine = (lineprof_engine){
+      lp_arena_string(arena, engine->runtime ? engine->runtime : "unknown"),
+      lp_arena_string(arena, engine->name ? engine->name : "hook"),
+      engine->measures ? engine->measures : LINEPROF_MEASURES_COUNTS};
+  return recorder->engine.runtime != NULL && recorder->engine.name != NULL;
+}
+
+static bool add_rows(lineprof_recorder *recorder) {
+  for (int row = 0; row < LP_ROW_COUNT; row++) {
+    if ((recorder->rows[row] = lp_add_row(recorder, row)) == NULL) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static lineprof_recorder *create(const lineprof_engine *engine,
+                                 const lineprof_options *options) {
+  lp_arena arena = lp_arena_make(&options->arena.allocator);
+  lineprof_recorder *recorder = lp_arena_array(&arena, 1, sizeof *recorder);
+  if (recorder == NULL) {
+    return NULL;
+  }
+  recorder->arena = arena;
+  recorder->max_sources = lp_options_number(options, LP_OPTION_MAX_SOURCES);
+  recorder->max_depth = lp_options_number(options, LP_OPTION_MAX_DEPTH);
+  recorder->max_paths = lp_options_number(options, LP_OPTION_MAX_PATHS);
+  recorder->cpu_clock = lp_options_cpu_clock(options);
+  recorder->calibration_due = INT64_MAX;
+  if (!name_engine(recorder, engine) || !add_rows(recorder) ||
+      !lp_paths_start(recorder) || !lp_stacks_start(recorder)) {
+    lineprof_recorder_free(recorder);
+    return NULL;
+  }
+  lp_cpu_clock_bind(&recorder->cpu);
+  lp_stopwatch_start(&recorder->stopwatch, options->clock,
+                     recorder->cpu_clock ? &recorder->cpu : NULL);
+  start_clocks(recorder);
+  return recorder;
+}
+
+lineprof_recorder *lineprof_recorder_new(const lineprof_engine *engine,
+                                         const lineprof_options *options,
+                                         lineprof_error *error) {
+  lineprof_options *defaults = options ? NULL : lineprof_options_new(NULL);
+  lineprof_recorder *recorder = NULL;
+  if (options != NULL || defaults != NULL) {
+    recorder = create(engine, options ? options : defaults);
+  }
+  lineprof_options_free(defaults);
+  if (recorder == NULL) {
+    lp_out_of_memory(error);
+  }
+  return recorder;
+}
+
+void lineprof_recorder_free(lineprof_recorder *recorder) {
+  if (recorder == NULL) {
+    return;
+  }
+  lp_calibration_free(recorder);
+  lp_stacks_free(recorder);
+  lp_paths_free(recorder);
+  lp_free_code(recorder);
+  lp_arena_free(&recorder->arena);
+}

@@ -1,0 +1,296 @@
+/*
+ * The recorder's tables.
+ *
+ * Time is booked on a clock of the recorder's own, `booked_ns`, which moves
+ * only when a line gains self time. Every total is a difference of two of its
+ * readings, so the figures add up exactly whatever was taken out as overhead.
+ */
+#ifndef LINEPROF_RECORD_RECORDER_H
+#define LINEPROF_RECORD_RECORDER_H
+
+#include "base/arena.h"
+#include "profile/profile.h"
+#include "record/clock.h"
+#include "record/hash.h"
+
+#define LP_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* What the functions that share a source line must agree on. */
+typedef struct lp_source_line {
+  int64_t self_ns;
+  struct lp_call *innermost; /* the call that its time goes to now */
+  int64_t mark;              /* booked_ns - self_ns when that call took over */
+} lp_source_line;
+
+/* One line of one function. */
+typedef struct lp_place {
+  lp_source_line *shared; /* `own`, or that of another function's place */
+  int64_t hits;
+  int64_t step_time; /* the estimate for runs that are not timed */
+  int steady_runs;   /* timed runs since one that allocated or took long */
+  int index;         /* among its function's places */
+  lp_source_line own;
+
+  int64_t debt; /* overhead that earlier runs were too short to pay */
+  int64_t recent_time;
+  int64_t recent_steps;
+
+  lineprof_function *function;
+  int line;
+  bool has_code; /* known from a call or an instruction */
+  int64_t collector_ns;
+  int64_t bytes;
+  int64_t allocations;
+} lp_place;
+
+typedef struct lp_source_key {
+  uint64_t name_hash;
+  uint64_t text_hash;
+} lp_source_key;
+
+struct lineprof_source {
+  lp_source_key key;
+  lp_source value;
+  int index;
+  lp_source_line **lines; /* by line number */
+  size_t line_capacity;
+  UT_hash_handle hh;
+};
+
+typedef struct lp_function_key {
+  uint64_t source; /* its address, or 0 */
+  uint64_t identity;
+  int64_t first_line; /* -1 for a native function, -2 for a row */
+} lp_function_key;
+
+enum { LP_MAX_OPCODES = 1024 };
+
+typedef struct lp_step {
+  lineprof_instruction info;
+  int64_t count;
+  int64_t self_ns;
+} lp_step;
+
+struct lineprof_function {
+  lp_place **by_line; /* from lowest_line; lines with no code lead to line 0 */
+  int lowest_line;
+  unsigned line_span;
+  lp_place *places;      /* line 0 first */
+  lp_place *first_place; /* where its last call began */
+  int64_t depth;         /* how many of its frames are active */
+  lp_function_kind kind;
+
+  size_t place_count;
+  bool knows_lines; /* if not, only places that were reached hold code */
+  const char *name;
+  lineprof_source *source;
+  int first_line;
+  int last_line;
+  lp_step *steps;
+  size_t step_count;
+  size_t step_capacity;
+  bool lost_steps;
+  struct lp_path *spilled; /* its path past the limit */
+  int index;               /* in the snapshot being made */
+  lp_function_key key;
+  UT_hash_handle hh;
+};
+
+/* The figures of an lp_edge. */
+typedef struct lp_call {
+  struct {
+    lp_place *place;
+    lineprof_function *callee;
+  } key;
+  int64_t calls;
+  int64_t tail_calls;
+  int64_t recursive_calls;
+  int64_t line_ns;
+  int64_t entry_ns;
+  int64_t self_ns;
+  uint64_t resumption; /* the last one that activated it */
+  UT_hash_handle hh;
+} lp_call;
+
+/* A place on one call path. */
+typedef struct lp_cell {
+  int64_t self_ns;
+  struct lp_link *latest; /* most lines call the same function again */
+} lp_cell;
+
+/* A function on one call path, folded as lp_node describes. */
+typedef struct lp_path {
+  lineprof_function *function;
+  struct lp_path *parent;
+  int parent_place;
+  bool repeat;
+  bool spilled;
+  struct lp_path *older;
+  int *nodes; /* per place, while a snapshot is made */
+  lp_cell cells[];
+} lp_path;
+
+/* Where a call from one cell leads. */
+typedef struct lp_link {
+  struct {
+    lp_cell *cell;
+    lineprof_function *callee;
+  } key;
+  lp_call *call;
+  lp_path *path;
+  UT_hash_handle hh;
+} lp_link;
+
+/*
+ * A frame is active while its time counts. The frames of a suspended stack are
+ * not, and nor are those that a deep resumption skipped; see stacks.c.
+ */
+typedef struct lp_frame {
+  lineprof_function *function;
+  lp_place *place;
+  lp_path *path;
+  lp_call *call;
+  lp_call *shadowed; /* the calling line's innermost call before this one */
+  uint32_t below;    /* the distance to the next active frame down */
+  uint32_t above;    /* and up, while the stack is suspended */
+} lp_frame;
+
+struct lineprof_stack {
+  lp_frame *frames; /* the first copies the top frame of the stack beneath */
+  lp_frame *top;    /* stale while it runs: see the recorder's */
+  lp_frame *limit;  /* one spare frame follows, for the overflow row */
+  size_t excess;    /* frames that the overflow row stands for */
+  bool live;        /* it runs, or waits for a stack above it */
+  lineprof_stack *beneath;
+  lineprof_stack *above;
+  lineprof_stack *previous; /* in the list of all stacks */
+  lineprof_stack *next;
+};
+
+/* What events cost, in 1/LP_FINE of a nanosecond. */
+typedef enum lp_cost {
+  LP_COST_LINE,
+  LP_COST_STEP,
+  LP_COST_CALL,
+  LP_COST_RETURN,
+  LP_COST_NATIVE_CALL,
+  LP_COST_NATIVE_RETURN,
+  LP_COST_LEAST_STEP, /* what an instruction takes at the least, unhooked */
+  LP_COST_COUNT
+} lp_cost;
+
+/* The rows of lineprof_row, and those that only the core uses. */
+enum {
+  LP_ROW_DEEP = LINEPROF_ROW_OVERFLOW + 1,
+  LP_ROW_PATHS,
+  LP_ROW_UNSAMPLED,
+  LP_ROW_COUNT
+};
+
+typedef enum lp_loss {
+  LP_LOSS_MEMORY = 1 << 0,
+  LP_LOSS_SOURCES = 1 << 1,
+  LP_LOSS_DEPTH = 1 << 2,
+  LP_LOSS_PATHS = 1 << 3,
+  LP_LOSS_HOST = 1 << 4 /* it has a note of its own */
+} lp_loss;
+
+typedef struct lp_note {
+  const char *text;
+  struct lp_note *next;
+} lp_note;
+
+struct lineprof_recorder {
+  lp_frame *top;
+  lineprof_stack *running;
+  int64_t booked_ns;
+
+  /* The interval since the last event. */
+  bool paused;
+  bool timed; /* `since` holds its start */
+  bool coasting;
+  bool deferred;
+  int phase_left;
+  int64_t since;
+  int64_t steps;
+  int64_t owed; /* the cost of the events in it */
+  int64_t fraction;
+
+  /* How the timer thread keeps out of an event; see events.c. */
+  atomic_bool busy;
+  atomic_bool attention;
+  bool guarded;
+  lineprof_session *session;
+
+  int64_t costs[LP_COST_COUNT];
+  int64_t timed_steps;
+  int64_t calibration_due; /* in ticks */
+  struct lp_calibration *calibration;
+  lp_stopwatch stopwatch;
+  lp_cpu_clock cpu;
+  bool cpu_clock;
+
+  int64_t resumed_at;
+  int64_t recorded_ns; /* on the clock, up to the last pause */
+  int64_t bulk_ns;     /* the part of booked_ns that came in stacks */
+  int64_t sampling_overhead_ns;
+  int64_t samples;
+  double squared_weights;
+  int64_t figures[LINEPROF_FIGURE_GROWTH_BYTES + 1];
+  int64_t first_user_ns;
+  int64_t first_system_ns;
+
+  lp_arena arena;
+  lineprof_engine engine;
+  lineprof_source *sources;
+  lineprof_function *functions;
+  lineprof_function *rows[LP_ROW_COUNT];
+  lp_call *calls;
+  lp_link *links;
+  lp_link *overflow_link; /* made in advance, for when memory runs out */
+  lp_path *root;
+  lp_path *newest_path;
+  lineprof_stack *first_stack;
+  lineprof_stack *stacks;
+  uint64_t resumptions;
+  lp_note *notes;
+  unsigned losses; /* lp_loss */
+
+  int64_t max_sources;
+  int64_t max_depth;
+  int64_t max_paths;
+  int64_t text_bytes;
+  int64_t path_count;
+  int64_t cell_count;
+};
+
+/* Returns a zeroed block that lasts as long as the recorder, or NULL. */
+void *lp_recorder_allocate(lineprof_recorder *recorder, size_t count,
+                           size_t size);
+const char *lp_recorder_copy(lineprof_recorder *recorder, const char *bytes,
+                             size_t size);
+
+/* Zeroes every figure. The code and the stacks stay as they are. */
+void lp_recorder_reset(lineprof_recorder *recorder);
+
+/* The CPU time that the process has used since the recorder began. */
+void lp_recorder_usage(const lineprof_recorder *recorder, int64_t *user_ns,
+                       int64_t *system_ns);
+
+/* Whether the recorder reads a clock, which it does not for a sampler. */
+static inline bool lp_recorder_is_timed(const lineprof_recorder *recorder) {
+  return !(recorder->engine.measures & LINEPROF_MEASURES_SAMPLES);
+}
+
+/* Returns NULL when out of memory. */
+lineprof_function *lp_add_row(lineprof_recorder *recorder, int row);
+void lp_free_code(lineprof_recorder *recorder);
+
+static inline lp_place *lp_find_place(const lineprof_function *function,
+                                      int line) {
+  unsigned offset = (unsigned)line - (unsigned)function->lowest_line;
+  return offset < function->line_span ? function->by_line[offset]
+                                      : function->places;
+}
+
+#endif

@@ -1,0 +1,125 @@
+#include "record/signals.h"
+
+#include "record/clock.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* `timeout` and others signal twice at once. Later, it means impatience. */
+#define PATIENCE LP_SECOND
+
+enum { SIGNAL_LIMIT = 32 };
+
+static const int endings[] = {SIGTERM, SIGINT, SIGHUP};
+
+static sem_t *_Atomic wake_up;
+static atomic_int owner; /* the process that has the timer thread */
+static atomic_int ending;
+static _Atomic int64_t ending_at;
+static atomic_uint toggles[SIGNAL_LIMIT];
+static void (*before_toggle[SIGNAL_LIMIT])(int);
+
+static void (*current_handler(int number))(int) {
+  struct sigaction action = {.sa_handler = SIG_ERR};
+  sigaction(number, NULL, &action);
+  return action.sa_handler;
+}
+
+/* Puts back a handler that the program installed in the same instant. */
+static void replace(int number, void (*expected)(int), void (*handler)(int)) {
+  struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+  struct sigaction old;
+  if (current_handler(number) == expected &&
+      sigaction(number, &action, &old) == 0 && old.sa_handler != expected) {
+    sigaction(number, &old, NULL);
+  }
+}
+
+static void die_by(int number) {
+  struct sigaction action = {.sa_handler = SIG_DFL};
+  sigset_t set;
+  sigaction(number, &action, NULL);
+  sigemptyset(&set);
+  sigaddset(&set, number);
+  pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+  raise(number);
+}
+
+static void on_ending(int number) {
+  /* A handler of the program's may call the one that it replaced. */
+  if (current_handler(number) != on_ending) {
+    return;
+  }
+  int saved_errno = errno;
+  int none = 0;
+  int64_t now = lp_wall_time();
+  sem_t *wake = wake_up;
+  if (wake == NULL || owner != getpid() ||
+      (ending != 0 && now - ending_at > PATIENCE)) {
+    die_by(number);
+  } else if (ending == 0) {
+    ending_at = now;
+    atomic_compare_exchange_strong(&ending, &none, number);
+    sem_post(wake);
+  }
+  errno = saved_errno;
+}
+
+static void on_toggle(int number) {
+  int saved_errno = errno;
+  sem_t *wake = wake_up;
+  if (current_handler(number) == on_toggle) {
+    toggles[number]++;
+    if (wake != NULL) {
+      sem_post(wake);
+    }
+  }
+  errno = saved_errno;
+}
+
+void lp_signals_notify(sem_t *wake) {
+  owner = getpid();
+  wake_up = wake;
+}
+
+void lp_signals_take_endings(void) {
+  /* The first process of a container ignores these by default. */
+  for (size_t index = 0; owner != 1 && index < sizeof endings / sizeof *endings;
+       index++) {
+    replace(endings[index], SIG_DFL, on_ending);
+  }
+}
+
+void lp_signals_take_toggle(int number) {
+  void (*handler)(int) = current_handler(number);
+  if (handler == SIG_DFL || handler == SIG_IGN || handler == on_ending) {
+    before_toggle[number] = handler == SIG_IGN ? SIG_IGN : SIG_DFL;
+    replace(number, handler, on_toggle);
+  }
+}
+
+void lp_signals_give_back(void) {
+  for (int number = 1; number < SIGNAL_LIMIT; number++) {
+    void (*handler)(int) = current_handler(number);
+    if (handler == on_ending || handler == on_toggle) {
+      replace(number, handler,
+              handler == on_toggle ? before_toggle[number] : SIG_DFL);
+    }
+  }
+}
+
+bool lp_signals_has_toggle(int number) {
+  return current_handler(number) == on_toggle;
+}
+
+unsigned lp_signals_toggles(int number) { return toggles[number]; }
+
+int lp_signals_ending(void) { return ending; }
+
+void lp_signals_die(void) { die_by(ending); }
+
+void lp_signals_forget(void) {
+  wake_up = NULL;
+  ending = 0;
+}

@@ -1,0 +1,197 @@
+/*
+ * Resuming a stack activates its frames one by one. For a generator that
+ * yields from deep in a recursion, that alone would make the run quadratic. So
+ * a deep resumption skips each frame whose call it has activated already: the
+ * same lines and functions are on the stack without it. A skipped frame costs
+ * nothing more until it is the top one again.
+ */
+#include "record/stacks.h"
+
+enum { FIRST_CAPACITY = 8, DEEP = 32 };
+
+static bool reserve(lineprof_recorder *recorder, lineprof_stack *stack,
+                    size_t capacity) {
+  if (capacity > (size_t)recorder->max_depth) {
+    capacity = (size_t)recorder->max_depth;
+  }
+  size_t depth = stack->frames ? (size_t)(stack->top - stack->frames) : 0;
+  lp_frame *frames =
+      lineprof_resize(recorder, stack->frames, (capacity + 2) * sizeof *frames);
+  if (frames == NULL) {
+    return false;
+  }
+  stack->frames = frames;
+  stack->top = frames + depth;
+  stack->limit = frames + capacity;
+  return true;
+}
+
+bool lp_stacks_grow(lineprof_recorder *recorder) {
+  lineprof_stack *stack = recorder->running;
+  if (stack->excess == 0) {
+    size_t depth = lp_depth(recorder);
+    stack->top = recorder->top;
+    if (depth >= (size_t)recorder->max_depth) {
+      recorder->losses |= LP_LOSS_DEPTH;
+    } else if (reserve(recorder, stack, depth * 2)) {
+      recorder->top = stack->top;
+      return true;
+    }
+    lp_push_unchecked(recorder, recorder->rows[LP_ROW_DEEP]);
+  }
+  stack->excess++;
+  return false;
+}
+
+/* `beneath` is the innermost active frame. */
+static void reactivate(lineprof_recorder *recorder, lp_frame *frame,
+                       const lp_frame *beneath) {
+  const lp_link *link = lp_link_from(recorder, beneath, frame->function);
+  frame->below = (uint32_t)(frame - beneath);
+  frame->path = link->path;
+  if (link->key.callee != frame->function) {
+    frame->function = link->key.callee;
+    frame->place = frame->function->places;
+    frame->call = link->call;
+  } else if (frame->below == 1) {
+    frame->call = link->call;
+  }
+  lp_activate(recorder, frame);
+}
+
+void lp_stacks_wake(lineprof_recorder *recorder, lp_frame *beneath) {
+  reactivate(recorder, recorder->top, beneath);
+}
+
+static void suspend(lineprof_recorder *recorder, lineprof_stack *stack) {
+  for (lp_frame *frame = stack->top; frame != stack->frames;) {
+    uint32_t distance = frame->below;
+    lp_deactivate(recorder, frame);
+    frame -= distance;
+    frame->above = distance;
+  }
+}
+
+static void resume(lineprof_recorder *recorder, lineprof_stack *stack) {
+  bool deep = stack->top - stack->frames > DEEP;
+  uint64_t resumption = ++recorder->resumptions;
+  lp_frame *beneath = stack->frames;
+  if (stack->beneath != NULL) {
+    uint32_t above = beneath->above;
+    *beneath = *stack->beneath->top;
+    beneath->above = above;
+  }
+  for (lp_frame *frame = beneath; frame != stack->top;) {
+    frame += frame->above;
+    if (!deep || frame == stack->top || frame->call->resumption != resumption) {
+      reactivate(recorder, frame, beneath);
+      frame->call->resumption = resumption;
+      beneath = frame;
+    }
+  }
+}
+
+void lp_stacks_switch(lineprof_recorder *recorder, lineprof_stack *stack) {
+  lineprof_stack *running = recorder->running;
+  running->top = recorder->top;
+  if (stack->live) {
+    for (; running != stack; running = running->beneath) {
+      suspend(recorder, running);
+      running->live = false;
+    }
+  } else {
+    running->above = stack;
+    stack->beneath = running;
+    stack->live = true;
+    resume(recorder, stack);
+  }
+  stack->above = NULL;
+  recorder->running = stack;
+  recorder->top = stack->top;
+}
+
+void lp_stacks_suspend_all(lineprof_recorder *recorder) {
+  recorder->running->top = recorder->top;
+  for (lineprof_stack *stack = recorder->running; stack != NULL;
+       stack = stack->beneath) {
+    suspend(recorder, stack);
+  }
+}
+
+void lp_stacks_resume_all(lineprof_recorder *recorder) {
+  for (lineprof_stack *stack = recorder->first_stack; stack != NULL;
+       stack = stack->above) {
+    resume(recorder, stack);
+  }
+}
+
+lp_place *lp_stacks_script_place(const lineprof_recorder *recorder) {
+  const lineprof_stack *stack = recorder->running;
+  const lp_frame *frame = recorder->top;
+  while (frame->function->kind != LP_FUNCTION_SCRIPT) {
+    if (frame != stack->frames) {
+      frame--;
+    } else if ((stack = stack->beneath) != NULL) {
+      frame = stack->top;
+    } else {
+      return recorder->top->place;
+    }
+  }
+  /* A call that has not reached its first line is about to. */
+  return frame->place->line ? frame->place : frame->function->first_place;
+}
+
+lineprof_stack *lp_stacks_add(lineprof_recorder *recorder) {
+  lineprof_stack *stack = lineprof_resize(recorder, NULL, sizeof *stack);
+  if (stack == NULL) {
+    return NULL;
+  }
+  *stack = (lineprof_stack){.next = recorder->stacks};
+  if (!reserve(recorder, stack, FIRST_CAPACITY)) {
+    return lineprof_resize(recorder, stack, 0);
+  }
+  stack->frames[0] = (lp_frame){0};
+  if (stack->next != NULL) {
+    stack->next->previous = stack;
+  }
+  return recorder->stacks = stack;
+}
+
+static void release(lineprof_recorder *recorder, lineprof_stack *stack) {
+  *(stack->previous ? &stack->previous->next : &recorder->stacks) = stack->next;
+  if (stack->next != NULL) {
+    stack->next->previous = stack->previous;
+  }
+  lineprof_resize(recorder, stack->frames, 0);
+  lineprof_resize(recorder, stack, 0);
+}
+
+void lp_stacks_remove(lineprof_recorder *recorder, lineprof_stack *stack) {
+  if (stack->live) {
+    lp_stacks_switch(recorder, stack->beneath);
+  }
+  release(recorder, stack);
+}
+
+bool lp_stacks_start(lineprof_recorder *recorder) {
+  lineprof_function *outside = recorder->rows[LINEPROF_ROW_OUTSIDE];
+  lp_call *call = lp_find_call(recorder, outside->places, outside);
+  lineprof_stack *stack = call != NULL ? lp_stacks_add(recorder) : NULL;
+  if (stack == NULL) {
+    return false;
+  }
+  stack->live = true;
+  stack->frames[0] = (lp_frame){.function = outside,
+                                .place = outside->places,
+                                .path = recorder->root,
+                                .call = call};
+  recorder->running = recorder->first_stack = stack;
+  recorder->top = stack->top;
+  return true;
+}
+
+void lp_stacks_free(lineprof_recorder *recorder) {
+  while (recorder->stacks != NULL) {
+    release(recorder, recorder->stacks);
+  }
+}

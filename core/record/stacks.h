@@ -1,0 +1,124 @@
+/*
+ * The stacks of frames, and the totals that pushing and popping them keeps.
+ * Nothing here reads a clock. The common cases are inline, because a hook runs
+ * them at every call.
+ */
+#ifndef LINEPROF_RECORD_STACKS_H
+#define LINEPROF_RECORD_STACKS_H
+
+#include "record/paths.h"
+
+bool lp_stacks_start(lineprof_recorder *recorder);
+void lp_stacks_free(lineprof_recorder *recorder);
+void lp_stacks_switch(lineprof_recorder *recorder, lineprof_stack *stack);
+lineprof_stack *lp_stacks_add(lineprof_recorder *recorder);
+void lp_stacks_remove(lineprof_recorder *recorder, lineprof_stack *stack);
+
+/* Between these two no frame is active, so every total is complete. */
+void lp_stacks_suspend_all(lineprof_recorder *recorder);
+void lp_stacks_resume_all(lineprof_recorder *recorder);
+
+/* Makes room for a frame, or has the overflow row stand for it. */
+bool lp_stacks_grow(lineprof_recorder *recorder);
+
+/* Activates the top frame, which a deep resumption skipped. */
+void lp_stacks_wake(lineprof_recorder *recorder, lp_frame *beneath);
+
+/* The innermost running line of a script, or the top frame's if none runs. */
+lp_place *lp_stacks_script_place(const lineprof_recorder *recorder);
+
+static inline size_t lp_depth(const lineprof_recorder *recorder) {
+  size_t excess = recorder->running->excess;
+  return (size_t)(recorder->top - recorder->running->frames) +
+         (excess > 0 ? excess - 1 : 0);
+}
+
+/* Gives the running line self time. */
+static inline void lp_book(lineprof_recorder *recorder, int64_t time_ns) {
+  const lp_frame *frame = recorder->top;
+  frame->path->cells[frame->place->index].self_ns += time_ns;
+  frame->place->shared->self_ns += time_ns;
+  frame->call->self_ns += time_ns;
+  recorder->booked_ns += time_ns;
+}
+
+/*
+ * A calling line's time, other than its own self, goes to its innermost call.
+ * Closes that call's account and opens one for `call`.
+ */
+static inline lp_call *lp_hand_over(const lineprof_recorder *recorder,
+                                    lp_source_line *line, lp_call *call) {
+  lp_call *previous = line->innermost;
+  int64_t mark = recorder->booked_ns - line->self_ns;
+  if (previous != NULL) {
+    previous->line_ns += mark - line->mark;
+  }
+  line->innermost = call;
+  line->mark = mark;
+  return previous;
+}
+
+static inline lp_link *lp_link_from(lineprof_recorder *recorder,
+                                    const lp_frame *caller,
+                                    lineprof_function *callee) {
+  lp_link *link = caller->path->cells[caller->place->index].latest;
+  if (LP_UNLIKELY(link == NULL || link->key.callee != callee)) {
+    link = lp_find_link(recorder, caller->path, caller->place, callee);
+  }
+  return link;
+}
+
+static inline void lp_activate(lineprof_recorder *recorder, lp_frame *frame) {
+  lp_call *call = frame->call;
+  frame->shadowed = lp_hand_over(recorder, call->key.place->shared, call);
+  if (frame->function->depth++ == 0) {
+    call->entry_ns -= recorder->booked_ns;
+  }
+}
+
+static inline void lp_deactivate(lineprof_recorder *recorder, lp_frame *frame) {
+  lp_call *call = frame->call;
+  lp_hand_over(recorder, call->key.place->shared, frame->shadowed);
+  if (--frame->function->depth == 0) {
+    call->entry_ns += recorder->booked_ns;
+  }
+}
+
+static inline void lp_push_unchecked(lineprof_recorder *recorder,
+                                     lineprof_function *function) {
+  const lp_link *link = lp_link_from(recorder, recorder->top, function);
+  lp_frame *frame = ++recorder->top;
+  frame->function = link->key.callee;
+  frame->place = frame->function->places;
+  frame->path = link->path;
+  frame->call = link->call;
+  frame->below = 1;
+  lp_activate(recorder, frame);
+}
+
+/* Returns false if the overflow row stands for the frame. */
+static inline bool lp_push(lineprof_recorder *recorder,
+                           lineprof_function *function) {
+  if (LP_UNLIKELY(recorder->top >= recorder->running->limit) &&
+      !lp_stacks_grow(recorder)) {
+    return false;
+  }
+  lp_push_unchecked(recorder, function);
+  return true;
+}
+
+static inline void lp_pop(lineprof_recorder *recorder) {
+  lineprof_stack *stack = recorder->running;
+  lp_frame *frame = recorder->top;
+  if (LP_UNLIKELY(frame == stack->frames ||
+                  (stack->excess > 0 && --stack->excess > 0))) {
+    return;
+  }
+  lp_deactivate(recorder, frame);
+  recorder->top--;
+  if (LP_UNLIKELY(frame->below > 1)) {
+    lp_stacks_wake(recorder, frame - frame->below);
+  }
+}
+
+#endif

@@ -1,0 +1,88 @@
+#include "record/timer.h"
+
+#include "record/options.h"
+#include "record/signals.h"
+
+/*
+ * A VM that has not polled for this long is blocked, or in native code, and
+ * long past any check that it made before the request was posted.
+ */
+#define GRACE (200 * LP_MILLISECOND)
+
+#define RETRY (200 * LP_MICROSECOND)
+
+static int64_t earlier(int64_t time, int64_t other) {
+  return other != 0 && other < time ? other : time;
+}
+
+static unsigned notice_toggles(lineprof_session *session) {
+  unsigned toggles = lp_signals_toggles(session->toggle_signal);
+  unsigned fresh = toggles - session->toggles_seen;
+  if (fresh == 0) {
+    return 0;
+  }
+  session->toggles_seen = toggles;
+  session->held ^= fresh & 1;
+  session->delay_until = 0;
+  return LP_REQUEST_FOLLOW | LP_REQUEST_SAVE;
+}
+
+static unsigned notice_deadlines(lineprof_session *session, int64_t now) {
+  unsigned requests = 0;
+  if (session->delay_until != 0 && now >= session->delay_until) {
+    session->delay_until = 0;
+    session->held = false;
+    requests |= LP_REQUEST_FOLLOW;
+  }
+  if (session->next_save != 0 && now >= session->next_save) {
+    session->next_save =
+        now + lp_options_number(session->options, LP_OPTION_EVERY);
+    requests |= LP_REQUEST_SAVE;
+  }
+  return requests;
+}
+
+/* Returns when to look at the requests again, or 0. */
+static int64_t chase_requests(lineprof_session *session, int64_t now) {
+  if (session->requests == 0) {
+    return 0;
+  }
+  /* Again, because a VM with no hook set can only be reached from within. */
+  lp_session_request(session, 0);
+  if (!session->followed) {
+    lp_ticker_arm(&session->ticker, 1);
+  }
+  bool only_for_the_vm = session->requests == LP_REQUEST_FOLLOW &&
+                         session->recording != session->followed;
+  if (now - session->requested_at >= GRACE && !session->recorder->busy &&
+      !only_for_the_vm) {
+    lp_session_serve(session);
+  }
+  return now + GRACE / 4;
+}
+
+static int64_t visit(lineprof_session *session, bool ending) {
+  int64_t now = lp_wall_time();
+  unsigned requests = notice_toggles(session) | notice_deadlines(session, now);
+  if (ending) {
+    requests |= LP_REQUEST_FINISH;
+  }
+  if (requests != 0) {
+    lp_session_request(session, requests);
+  }
+  int64_t next = earlier(INT64_MAX, chase_requests(session, now));
+  next = earlier(earlier(next, session->delay_until), session->next_save);
+  return earlier(next, lp_sampler_tick(session, now));
+}
+
+int64_t lp_timer_visit(lineprof_session *session, bool ending) {
+  /* A VM that holds the mutex is in the profiler, where nothing is sampled. */
+  if (pthread_mutex_trylock(&session->mutex) != 0) {
+    return lp_wall_time() + RETRY;
+  }
+  bool live = session->begun && !session->finished &&
+              !(session->requests & LP_REQUEST_RESET);
+  int64_t next = live ? visit(session, ending) : INT64_MAX;
+  lineprof_session_release(session);
+  return next;
+}

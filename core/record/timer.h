@@ -1,0 +1,14 @@
+/* What the timer thread does for one session each time it wakes. */
+#ifndef LINEPROF_RECORD_TIMER_H
+#define LINEPROF_RECORD_TIMER_H
+
+#include "record/session.h"
+
+/*
+ * Samples, posts the requests that are due, and carries out those that the VM
+ * has left waiting. `ending` asks for the final save. Returns the wall time of
+ * the next visit that the session needs.
+ */
+int64_t lp_timer_visit(lineprof_session *session, bool ending);
+
+#endif

@@ -1,0 +1,56 @@
+/*
+ * Maps Lua's functions to the recorder's.
+ *
+ * An address is only a key until it is freed, so an engine must call
+ * lp_chunks_forget for every Proto that dies. Code that is loaded again finds
+ * its earlier record by content, and takes no more memory.
+ */
+#ifndef LINEPROF_LUA_CODE_CHUNKS_H
+#define LINEPROF_LUA_CODE_CHUNKS_H
+
+#include "map.h"
+#include "vm/layout.h"
+
+typedef struct lp_code {
+  lineprof_function *function;
+  struct lp_code *older;
+  struct lp_code *twin; /* the same code again, on the same lines */
+  bool claimed;
+  struct lp_tally *tally; /* the dispatch engine's, once it has run */
+  int size;               /* 0 for the overflow row */
+  int lines[];            /* of each instruction */
+} lp_code;
+
+typedef struct lp_chunks {
+  lineprof_recorder *recorder;
+  lua_State *scratch;
+  lp_map protos; /* a live Proto -> its lp_code and lineprof_function */
+  lp_map known;  /* by content; see chunks.c */
+  lp_code *newest;
+  lp_code *overflow;
+  bool full;
+} lp_chunks;
+
+bool lp_chunks_start(lp_chunks *chunks, lineprof_recorder *recorder,
+                     lua_State *scratch);
+void lp_chunks_free(lp_chunks *chunks);
+
+/*
+ * Adds a function that is not in `protos`, with the rest of its chunk. `hint`
+ * is a string that may be its text, or NULL. The session is locked.
+ */
+lp_code *lp_chunks_add(lp_chunks *chunks, const vm_proto *proto,
+                       const vm_string *hint);
+
+static inline void lp_chunks_forget(lp_chunks *chunks, const void *proto) {
+  lp_entry *entry = lp_map_find(&chunks->protos, (uintptr_t)proto, 0);
+  if (entry != NULL) {
+    lp_map_remove(&chunks->protos, entry);
+  }
+}
+
+static inline int lp_code_line(const lp_code *code, int instruction) {
+  return instruction < code->size ? code->lines[instruction] : 0;
+}
+
+#endif

@@ -1,0 +1,40 @@
+#include "code/scratch.h"
+
+#include "vm/layout.h"
+
+#include <lauxlib.h>
+#include <lualib.h>
+#include <string.h>
+
+static void *allocate(void *recorder, void *block, size_t old_size,
+                      size_t size) {
+  (void)old_size;
+  return lineprof_resize(recorder, block, size);
+}
+
+static int open_libraries(lua_State *scratch) {
+  luaL_openlibs(scratch);
+  return 0;
+}
+
+lua_State *lp_scratch_open(lineprof_recorder *recorder) {
+  lua_State *scratch = vm_new_private_state(allocate, recorder);
+  if (scratch == NULL) {
+    return NULL;
+  }
+  lua_pushcfunction(scratch, open_libraries);
+  if (lua_pcall(scratch, 0, 0, 0) != LUA_OK) {
+    lua_close(scratch);
+    return NULL;
+  }
+  return scratch;
+}
+
+bool lp_scratch_run(lua_State *scratch, const char *program) {
+  if (luaL_loadbuffer(scratch, program, strlen(program), "=lineprof") ||
+      lua_pcall(scratch, 0, 1, 0)) {
+    lua_pop(scratch, 1);
+    return false;
+  }
+  return true;
+}

@@ -1,0 +1,57 @@
+# The wired Lua, as the interpreter lineprof-lua and as a library.
+set(lua_files
+    lapi lauxlib lbaselib lcode lcorolib lctype ldblib ldebug ldo ldump lfunc
+    lgc linit liolib llex lmathlib lmem loadlib lobject lopcodes loslib lparser
+    lstate lstring lstrlib ltable ltablib ltm lundump lutf8lib lvm lzio)
+list(TRANSFORM lua_files REPLACE "(.+)" "${wired_directory}/\\1.c")
+
+function(lineprof_configure_lua target)
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_definitions(${target} PRIVATE LUA_USE_LINUX LUA_COMPAT_5_3)
+  # Always as a distribution builds it: its speed is what gets profiled.
+  target_compile_options(${target} PRIVATE -O2 -fno-semantic-interposition)
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endfunction()
+
+add_library(lineprof_wired_vm OBJECT ${lua_files})
+lineprof_configure_lua(lineprof_wired_vm)
+
+add_library(lineprof_dispatch OBJECT dispatch/calls.c dispatch/disassembly.c
+            dispatch/dispatch.c dispatch/startup.c dispatch/tally.c)
+lineprof_configure_host(lineprof_dispatch)
+
+if(LINEPROF_SANITIZE MATCHES thread)
+  foreach(target lineprof_wired_vm lineprof_dispatch)
+    target_compile_definitions(${target} PRIVATE LINEPROF_THREAD_SANITIZER)
+  endforeach()
+endif()
+
+set(wired_parts lineprof_wired_vm lineprof_dispatch lineprof_host
+                lineprof_runtime ${system_libraries})
+
+add_executable(lineprof-lua "${wired_directory}/lua.c")
+lineprof_configure_lua(lineprof-lua)
+target_link_libraries(lineprof-lua PRIVATE ${wired_parts})
+set_target_properties(lineprof-lua PROPERTIES ENABLE_EXPORTS ON)
+find_library(READLINE_LIBRARY readline)
+find_path(READLINE_INCLUDE_DIR readline/readline.h)
+option(LINEPROF_READLINE "Give lineprof-lua's prompt line editing" ON)
+if(LINEPROF_READLINE AND READLINE_LIBRARY AND READLINE_INCLUDE_DIR)
+  target_compile_definitions(lineprof-lua PRIVATE LUA_USE_READLINE)
+  target_link_libraries(lineprof-lua PRIVATE "${READLINE_LIBRARY}")
+endif()
+install(TARGETS lineprof-lua)
+
+# It has the soname of Debian's Lua, so it lives in a folder of its own.
+add_library(lineprof_wired SHARED)
+target_link_libraries(lineprof_wired PRIVATE ${wired_parts})
+target_link_options(
+  lineprof_wired PRIVATE "LINKER:-z,nodelete" "LINKER:-Bsymbolic-functions"
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/dispatch/exports.map")
+target_include_directories(
+  lineprof_wired SYSTEM INTERFACE "$<BUILD_INTERFACE:${wired_directory}>"
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+set_target_properties(
+  lineprof_wired PROPERTIES OUTPUT_NAME lua5.4 SOVERSION 0
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/lineprof")
+install(TARGETS lineprof_wired DESTINATION lib/lineprof)

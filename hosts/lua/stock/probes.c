@@ -1,0 +1,118 @@
+#include "stock/probes.h"
+
+#include "code/scratch.h"
+#include "slots.h"
+
+/*
+ * Returns the probes in the order of lineprof_probe,
+ * and then the two functions that they call.
+ */
+static const char program[] =
+    "local function increment(x)\n"
+    "  return x + 1\n"
+    "end\n"
+    "local abs = math.abs\n"
+    "return {function(rounds)\n"
+    "  local a, b, c = 1, 2, 3\n"
+    "  for i = 1, rounds do\n"
+    "    a = b + i\n"
+    "    b = c ~ a\n"
+    "    c = a\n"
+    "  end\n"
+    "end, function(rounds)\n"
+    "  local a, b, c = 1, 2, 3\n"
+    "  for i = 1, rounds do\n"
+    "    a = b + i b = c ~ a c = a a = b + i b = c ~ a c = a a = b + i\n"
+    "  end\n"
+    "end, function(rounds)\n"
+    "  local x = 0\n"
+    "  for _ = 1, rounds do\n"
+    "    x = increment(x)\n"
+    "  end\n"
+    "end, function(rounds)\n"
+    "  local x = 0\n"
+    "  for i = 1, rounds do\n"
+    "    x = abs(i)\n"
+    "  end\n"
+    "end, increment, abs}";
+
+enum { FUNCTION_COUNT = 6 };
+
+static bool introduce(lp_probes *probes, int index, lineprof_recorder *target) {
+  uintptr_t key = (uintptr_t)lua_tocfunction(probes->thread, index);
+  lineprof_function *function = NULL;
+  if (key != 0) {
+    function = lineprof_add_native(target, key, "probe");
+  } else {
+    const vm_closure *closure = lua_topointer(probes->thread, index);
+    lineprof_function_info info = {
+        .source = lineprof_add_source(target, "probes", false, NULL, 0),
+        .first_line = closure->proto->first_line,
+        .last_line = closure->proto->last_line};
+    key = (uintptr_t)closure->proto;
+    function = lineprof_add_function(target, &info);
+  }
+  lp_entry *entry = lp_map_put(&probes->functions, key, 0, function);
+  return entry != NULL && (entry->pointers[1] = function) != NULL;
+}
+
+static bool prepare_tracer(lp_probes *probes, lineprof_recorder *target) {
+  for (int index = 1; probes->tracer.recorder != target; index++) {
+    if (!introduce(probes, index, target)) {
+      return false;
+    }
+    probes->tracer.recorder = index == FUNCTION_COUNT ? target : NULL;
+  }
+  probes->tracer.thread = vm_thread_of(probes->thread);
+  probes->tracer.frame = probes->frames[0] = probes->tracer.thread->frame;
+  probes->track.depth = 0;
+  return true;
+}
+
+static void run(void *context, lineprof_probe probe, int rounds,
+                lineprof_recorder *target) {
+  lp_probes *probes = context;
+  lua_State *thread = probes->thread;
+  if (target != NULL && prepare_tracer(probes, target)) {
+    lua_sethook(thread, probes->tracer.hook, LP_TRACER_MASK, LP_TRACER_PERIOD);
+  }
+  lua_pushvalue(thread, (int)probe + 1);
+  lua_pushinteger(thread, rounds);
+  if (lua_pcall(thread, 1, 0, 0) != LUA_OK) {
+    lua_pop(thread, 1);
+  }
+  lua_sethook(thread, NULL, 0, 0);
+}
+
+static int new_thread(lua_State *scratch) {
+  lua_State *thread = lua_newthread(scratch);
+  for (int index = 1; index <= FUNCTION_COUNT; index++) {
+    lua_rawgeti(scratch, 1, index);
+  }
+  lua_xmove(scratch, thread, FUNCTION_COUNT);
+  return 1;
+}
+
+bool lp_probes_start(lp_probes *probes, lp_recording *recording,
+                     lineprof_error *error) {
+  lua_State *scratch = recording->scratch;
+  lp_map_start(&probes->functions, recording->recorder);
+  lua_pushcfunction(scratch, new_thread);
+  if (!lp_scratch_run(scratch, program) || lua_pcall(scratch, 1, 1, 0)) {
+    return lineprof_fail(error, LINEPROF_ERROR_MEMORY, "out of memory");
+  }
+  probes->thread = lua_tothread(scratch, -1);
+  probes->track = (lp_track){.frames = probes->frames, .capacity = 4};
+  probes->tracer.track = &probes->track;
+  probes->tracer.protos = probes->tracer.natives = &probes->functions;
+  if (!lp_tracer_claim(&probes->tracer)) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE, LP_NO_SLOT_MESSAGE);
+  }
+  lineprof_calibrate(recording->recorder, run, probes);
+  return true;
+}
+
+void lp_probes_free(lp_probes *probes) {
+  lp_tracer_release(&probes->tracer);
+  lp_map_clear(&probes->functions);
+}
