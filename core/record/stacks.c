@@ -85,7 +85,10 @@ static void resume(lineprof_recorder *recorder, lineprof_stack *stack) {
     frame += frame->above;
     if (!deep || frame == stack->top || frame->call->resumption != resumption) {
       reactivate(recorder, frame, beneath);
-      frame->call->resumption = resumption;
+      /* The first frame's call changes with the resumer, so it covers none. */
+      if (beneath != stack->frames) {
+        frame->call->resumption = resumption;
+      }
       beneath = frame;
     }
   }

@@ -1,0 +1,140 @@
+/*
+ * A simulated VM whose hooks cost known amounts on the test's clock. The
+ * recorder is told none of them, and must still find the program's own time.
+ */
+#include "fixture.h"
+
+enum { STEP = 2, NATIVE = 10 };
+
+static fixture test;
+static int64_t slowness; /* multiplies what the hooks cost */
+
+/* With no recorder, each of these runs unhooked. */
+static void line(lineprof_recorder *recorder, int number, int steps) {
+  if (recorder != NULL) {
+    test.now += 30 * slowness;
+    lineprof_line(recorder, number);
+    test.now += 5 * slowness * steps;
+    lineprof_steps(recorder, (unsigned)steps);
+  }
+  test.now += (int64_t)STEP * steps;
+}
+
+static void call(lineprof_recorder *recorder, lineprof_function *function) {
+  if (recorder != NULL) {
+    test.now += 40 * slowness;
+    lineprof_call(recorder, function);
+  }
+}
+
+static void leave(lineprof_recorder *recorder) {
+  if (recorder != NULL) {
+    test.now += 20 * slowness;
+    lineprof_return(recorder);
+  }
+}
+
+static lineprof_function *function_in(lineprof_recorder *recorder, int first) {
+  if (recorder == NULL) {
+    return NULL;
+  }
+  lineprof_function_info info = {
+      .source = lineprof_add_source(recorder, "probes", false, NULL, 0),
+      .first_line = first,
+      .last_line = first + 5};
+  return first ? lineprof_add_function(recorder, &info)
+               : lineprof_add_native(recorder, 1, "native");
+}
+
+static void run_probe(void *context, lineprof_probe probe, int rounds,
+                      lineprof_recorder *target) {
+  (void)context;
+  call(target, function_in(target, 1));
+  for (int round = 0; round < rounds; round++) {
+    line(target, 1, probe == LINEPROF_PROBE_STEPS ? 10 : 1);
+    if (probe == LINEPROF_PROBE_CALLS) {
+      call(target, function_in(target, 11));
+      line(target, 11, 1);
+      leave(target);
+    } else if (probe == LINEPROF_PROBE_NATIVE_CALLS) {
+      call(target, function_in(target, 0));
+      test.now += NATIVE;
+      leave(target);
+    }
+  }
+  leave(target);
+}
+
+static void assert_near(int64_t actual, int64_t expected) {
+  assert_in_range(actual, expected * 9 / 10, expected * 11 / 10);
+}
+
+static int begin(void **state) {
+  (void)state;
+  slowness = 1;
+  fixture_start(&test, "", LINEPROF_MEASURES_COUNTS, NULL);
+  lineprof_calibrate(test.recorder, run_probe, NULL);
+  call(test.recorder, script(&test, "main", 1, 9));
+  return 0;
+}
+
+static int end(void **state) {
+  (void)state;
+  fixture_end(&test);
+  return 0;
+}
+
+static void run_rounds(int rounds) {
+  lineprof_function *helper = script(&test, "helper", 21, 21);
+  for (int round = 0; round < rounds; round++) {
+    line(test.recorder, 1, 3);
+    line(test.recorder, 2, 30);
+    call(test.recorder, helper);
+    line(test.recorder, 21, 10);
+    leave(test.recorder);
+  }
+}
+
+static void the_cost_of_hooks_becomes_overhead(void **state) {
+  (void)state;
+  enum { ROUNDS = 50000 };
+  run_rounds(ROUNDS);
+  const lineprof_profile *profile = look(&test);
+  assert_near(line_figures(profile, 1).self_ns, (int64_t)ROUNDS * 3 * STEP);
+  assert_near(line_figures(profile, 2).total_ns, (int64_t)ROUNDS * 40 * STEP);
+  assert_near(line_figures(profile, 21).self_ns, (int64_t)ROUNDS * 10 * STEP);
+  assert_int_equal(line_figures(profile, 21).count, ROUNDS);
+  assert_int_equal(profile->elapsed_ns, test.now - 1000);
+}
+
+static void a_change_of_speed_is_followed(void **state) {
+  (void)state;
+  enum { ROUNDS = 100000 };
+  slowness = 2;
+  run_rounds(ROUNDS);
+  int64_t before = line_figures(look(&test), 2).total_ns;
+  run_rounds(ROUNDS);
+  assert_near(line_figures(look(&test), 2).total_ns - before,
+              (int64_t)ROUNDS * 40 * STEP);
+}
+
+static void a_rare_slow_run_stays_on_its_line(void **state) {
+  (void)state;
+  enum { ROUNDS = 3001, PAUSES = 7, PAUSE = 1000000 };
+  for (int pause = 0; pause < PAUSES; pause++) {
+    run_rounds(ROUNDS);
+    line(test.recorder, 1, 3);
+    lineprof_allocation(test.recorder, 0);
+    test.now += PAUSE;
+  }
+  assert_near(line_figures(look(&test), 1).self_ns, (int64_t)PAUSES * PAUSE);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, begin, end)
+
+int main(void) {
+  const struct CMUnitTest tests[] = {TEST(the_cost_of_hooks_becomes_overhead),
+                                     TEST(a_change_of_speed_is_followed),
+                                     TEST(a_rare_slow_run_stays_on_its_line)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
