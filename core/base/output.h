@@ -1,12 +1,10 @@
-/* Writing a file so that a reader sees either the old one or the whole new one.
- */
+/* Writing a file so that a reader sees the old one or the whole new one. */
 #ifndef LINEPROF_BASE_OUTPUT_H
 #define LINEPROF_BASE_OUTPUT_H
 
 #include <lineprof/lineprof.h>
 
-/* Writes the contents. Errors of the stream itself are noticed by the caller.
- */
+/* Writes the contents. The caller notices errors of the stream itself. */
 typedef bool lp_writer(const void *subject, FILE *out, lineprof_error *error);
 
 /*
@@ -16,7 +14,22 @@ typedef bool lp_writer(const void *subject, FILE *out, lineprof_error *error);
 bool lp_write_file(const char *path, lp_writer *write, const void *subject,
                    lineprof_error *error);
 
+/*
+ * Writes to an open stream and flushes it. Here, as in lp_write_file, a closed
+ * pipe or the limit on file size is an error, and never a signal that would
+ * end the profiled program.
+ */
+bool lp_write_stream(FILE *out, lp_writer *write, const void *subject,
+                     lineprof_error *error);
+
 /* Checks that lp_write_file could replace `path`, and leaves nothing behind. */
 bool lp_check_writable(const char *path, lineprof_error *error);
+
+/* Does the same, and refuses a `path` that is the file `input` itself. */
+bool lp_check_output(const char *path, const char *input,
+                     lineprof_error *error);
+
+/* Reports a failed write from its errno, and returns false. */
+bool lp_fail_write(const char *path, int cause, lineprof_error *error);
 
 #endif

@@ -1,0 +1,112 @@
+#include "base/sink.h"
+
+#include "base/output.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+
+void lp_sink_open(lp_sink *sink, FILE *out) {
+  sink->out = out;
+  sink->failure = 0;
+  sink->padding = 0;
+  sink->used = 0;
+}
+
+static void note_failure(lp_sink *sink) {
+  sink->failure = errno != 0 ? errno : EIO;
+}
+
+static void drain(lp_sink *sink) {
+  if (sink->failure == 0 &&
+      fwrite(sink->buffer, 1, sink->used, sink->out) != sink->used) {
+    note_failure(sink);
+  }
+  sink->used = 0;
+}
+
+bool lp_sink_close(lp_sink *sink, lineprof_error *error) {
+  drain(sink);
+  if (sink->failure == 0 && fflush(sink->out) != 0) {
+    note_failure(sink);
+  }
+  return sink->failure == 0 || lp_fail_write(NULL, sink->failure, error);
+}
+
+/* Pays the padding, and returns a place for `size` bytes, which must be few. */
+static inline char *make_room(lp_sink *sink, size_t size) {
+  for (;; sink->padding--) {
+    if (sizeof sink->buffer - sink->used < size) {
+      drain(sink);
+    }
+    if (sink->padding == 0) {
+      return sink->buffer + sink->used;
+    }
+    sink->buffer[sink->used++] = ' ';
+  }
+}
+
+void lp_put_char(lp_sink *sink, char byte) {
+  *make_room(sink, 1) = byte;
+  sink->used++;
+}
+
+void lp_put_bytes(lp_sink *sink, const char *bytes, size_t size) {
+  while (size > 0) {
+    char *place = make_room(sink, 1);
+    size_t room = sizeof sink->buffer - sink->used;
+    size_t part = size < room ? size : room;
+    memcpy(place, bytes, part);
+    sink->used += part;
+    bytes += part;
+    size -= part;
+  }
+}
+
+void lp_put(lp_sink *sink, const char *text) {
+  lp_put_bytes(sink, text, strlen(text));
+}
+
+void lp_put_integer(lp_sink *sink, int64_t value) {
+  uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+  size_t length = value < 0 ? 2 : 1;
+  for (uint64_t bound = 10; bound <= magnitude; bound *= 10) {
+    length++;
+  }
+  char *start = make_room(sink, length);
+  char *digit = start + length;
+  *start = '-';
+  do {
+    *--digit = (char)('0' + magnitude % 10);
+    magnitude /= 10;
+  } while (magnitude > 0);
+  sink->used += length;
+}
+
+void lp_put_utf8(lp_sink *sink, uint32_t code_point) {
+  static const uint32_t leads[] = {0x00, 0xC0, 0xE0, 0xF0};
+  int tail =
+      (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+  lp_put_char(sink, (char)(leads[tail] | code_point >> (6 * tail)));
+  while (tail-- > 0) {
+    lp_put_char(sink, (char)(0x80 | (code_point >> (6 * tail) & 0x3F)));
+  }
+}
+
+void lp_put_format(lp_sink *sink, const char *format, ...) {
+  char text[512];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  lp_put(sink, text);
+}
+
+void lp_put_padding(lp_sink *sink, int count) {
+  sink->padding += count > 0 ? (size_t)count : 0;
+}
+
+void lp_end_line(lp_sink *sink) {
+  sink->padding = 0;
+  lp_put_char(sink, '\n');
+}

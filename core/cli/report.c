@@ -1,0 +1,129 @@
+/* `lineprof report`: writes a saved profile in one of the formats. */
+#include "cli/command.h"
+
+#include "base/output.h"
+#include "report/view.h"
+
+#include <string.h>
+
+typedef struct format {
+  const char *name;
+  const char *help;
+  bool (*write)(const lineprof_profile *profile, const lineprof_view *view,
+                FILE *out, lineprof_error *error);
+} format;
+
+/* The first is the default. */
+static const format formats[] = {
+    {"listing", "the hottest lines and functions, then the annotated source",
+     lineprof_write_listing},
+    {"json", "the figures per line and function, for programs",
+     lineprof_write_json},
+};
+
+enum { FORMAT_COUNT = sizeof formats / sizeof *formats };
+
+typedef struct request {
+  const format *format;
+  const char *out; /* NULL for standard output */
+  lineprof_view *view;
+  lineprof_profile *profile;
+} request;
+
+static size_t list_flags(lp_flag *flags) {
+  _Static_assert(LP_SETTING_COUNT + 2 <= LP_MAX_FLAGS, "raise LP_MAX_FLAGS");
+  size_t count = 0;
+  flags[count++] = (lp_flag){"format", 'f', "FORMAT", formats[0].name,
+                             "one of the formats below"};
+  flags[count++] = (lp_flag){"out", 'o', "OUT", NULL,
+                             "write to OUT instead of standard output"};
+  for (int index = 0; index < LP_SETTING_COUNT; index++) {
+    const lp_setting_info *info = &lp_setting_table[index];
+    flags[count++] =
+        (lp_flag){info->name, 0, info->argument, info->fallback, info->help};
+  }
+  return count;
+}
+
+static void write_details(FILE *out) {
+  fputs("Formats:\n", out);
+  for (int index = 0; index < FORMAT_COUNT; index++) {
+    lp_write_help_entry(formats[index].name, formats[index].help, out);
+  }
+}
+
+static bool choose_format(request *wanted, const char *name,
+                          lineprof_error *error) {
+  char known[256];
+  size_t used = 0;
+  for (int index = 0; index < FORMAT_COUNT; index++) {
+    if (strcmp(formats[index].name, name) == 0) {
+      wanted->format = &formats[index];
+      return true;
+    }
+    used += (size_t)snprintf(known + used, sizeof known - used, "%s%s",
+                             index ? ", " : "", formats[index].name);
+  }
+  return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                       "unknown format '%.200s'; the formats are %s", name,
+                       known);
+}
+
+static bool apply_choice(request *wanted, const lp_choice *choice,
+                         lineprof_error *error) {
+  if (strcmp(choice->name, "format") == 0) {
+    return choose_format(wanted, choice->value, error);
+  }
+  if (strcmp(choice->name, "out") == 0) {
+    wanted->out = strcmp(choice->value, "-") == 0 ? NULL : choice->value;
+    return true;
+  }
+  return lineprof_view_set(wanted->view, choice->name, choice->value, error);
+}
+
+static bool write_report(const void *subject, FILE *out,
+                         lineprof_error *error) {
+  const request *wanted = subject;
+  return wanted->format->write(wanted->profile, wanted->view, out, error);
+}
+
+static bool fulfil(request *wanted, const lp_arguments *arguments,
+                   lineprof_error *error) {
+  for (size_t index = 0; index < arguments->choice_count; index++) {
+    if (!apply_choice(wanted, &arguments->choices[index], error)) {
+      return false;
+    }
+  }
+  if (arguments->operand_count != 1) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                         "report needs one profile and was given %zu; name the "
+                         ".lineprof file that a run saved",
+                         arguments->operand_count);
+  }
+  const char *in = arguments->operands[0];
+  if ((wanted->out != NULL && !lp_check_output(wanted->out, in, error)) ||
+      !(wanted->profile = lineprof_profile_load(in, error))) {
+    return false;
+  }
+  return wanted->out == NULL
+             ? write_report(wanted, stdout, error)
+             : lp_write_file(wanted->out, write_report, wanted, error);
+}
+
+static int run(const lp_arguments *arguments, lineprof_error *error) {
+  request wanted = {.format = &formats[0], .view = lineprof_view_new()};
+  bool done = wanted.view == NULL ? lp_out_of_memory(error)
+                                  : fulfil(&wanted, arguments, error);
+  lineprof_profile_free(wanted.profile);
+  lineprof_view_free(wanted.view);
+  return done ? LP_EXIT_SUCCESS : LP_EXIT_TROUBLE;
+}
+
+const lp_command lp_report_command = {
+    .name = "report",
+    .operands = "FILE",
+    .summary = "Show a saved profile",
+    .list_flags = list_flags,
+    .write_details = write_details,
+    .run = run,
+};

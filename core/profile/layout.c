@@ -1,0 +1,99 @@
+#include "profile/layout.h"
+
+/* The type comes from the member itself, so the two cannot drift apart. */
+/* clang-format off */
+#define FIELD_FROM(record, member, minimum)                                    \
+  {#member,                                                                    \
+   _Generic(((record *)0)->member,                                             \
+            int: LP_FIELD_INT, int64_t: LP_FIELD_INT64,                        \
+            bool: LP_FIELD_BOOL, const char *: LP_FIELD_STRING),               \
+   offsetof(record, member), minimum}
+#define FIELD(record, member) FIELD_FROM(record, member, 0)
+#define LAYOUT(name, record, fields)                                           \
+  {name, sizeof(record), fields, sizeof(fields) / sizeof *(fields)}
+/* clang-format on */
+
+static const lp_field profile_fields[] = {
+    FIELD(lineprof_profile, command),
+    FIELD(lineprof_profile, runtime),
+    FIELD(lineprof_profile, engine),
+    FIELD(lineprof_profile, clock),
+    FIELD(lineprof_profile, runs),
+    FIELD(lineprof_profile, incomplete),
+    FIELD(lineprof_profile, elapsed_ns),
+    FIELD(lineprof_profile, overhead_ns),
+    FIELD(lineprof_profile, user_ns),
+    FIELD(lineprof_profile, system_ns),
+    FIELD(lineprof_profile, samples),
+    FIELD(lineprof_profile, sample_ns),
+    FIELD(lineprof_profile, collections),
+    FIELD(lineprof_profile, peak_bytes),
+    FIELD_FROM(lineprof_profile, growth_bytes, -INT64_MAX),
+};
+
+static const lp_field source_fields[] = {
+    FIELD(lp_source, name),
+    FIELD(lp_source, is_file),
+};
+
+static const lp_field function_fields[] = {
+    FIELD(lp_function, name),
+    FIELD_FROM(lp_function, source, LP_NONE),
+    FIELD(lp_function, first_line),
+    FIELD(lp_function, last_line),
+};
+
+static const lp_field site_fields[] = {
+    FIELD(lp_site, line),    FIELD(lp_site, hits),
+    FIELD(lp_site, self_ns), FIELD(lp_site, collector_ns),
+    FIELD(lp_site, bytes),   FIELD(lp_site, allocations),
+};
+
+static const lp_field instruction_fields[] = {
+    FIELD(lp_instruction, line),
+    FIELD(lp_instruction, opcode),
+    FIELD(lp_instruction, count),
+    FIELD(lp_instruction, self_ns),
+};
+
+static const lp_field edge_fields[] = {
+    FIELD_FROM(lp_edge, caller, LP_NONE),
+    FIELD(lp_edge, line),
+    FIELD(lp_edge, callee),
+    FIELD(lp_edge, calls),
+    FIELD(lp_edge, tail_calls),
+    FIELD(lp_edge, recursive_calls),
+    FIELD(lp_edge, line_ns),
+    FIELD(lp_edge, entry_ns),
+    FIELD(lp_edge, native_ns),
+};
+
+static const lp_field node_fields[] = {
+    FIELD_FROM(lp_node, parent, LP_NONE),
+    FIELD(lp_node, function),
+    FIELD(lp_node, line),
+    FIELD(lp_node, repeat),
+    FIELD(lp_node, self_ns),
+};
+
+const lp_layout lp_profile_layout =
+    LAYOUT("profile", lineprof_profile, profile_fields);
+const lp_layout lp_source_layout = LAYOUT("sources", lp_source, source_fields);
+const lp_layout lp_function_layout =
+    LAYOUT("functions", lp_function, function_fields);
+const lp_layout lp_site_layout = LAYOUT("sites", lp_site, site_fields);
+const lp_layout lp_instruction_layout =
+    LAYOUT("instructions", lp_instruction, instruction_fields);
+const lp_layout lp_edge_layout = LAYOUT("edges", lp_edge, edge_fields);
+const lp_layout lp_node_layout = LAYOUT("nodes", lp_node, node_fields);
+
+const char *const lp_kind_names[LP_KIND_COUNT] = {
+    [LP_FUNCTION_SCRIPT] = "script",
+    [LP_FUNCTION_NATIVE] = "native",
+    [LP_FUNCTION_COLLECTOR] = "collector",
+    [LP_FUNCTION_PSEUDO] = "pseudo",
+};
+
+const char *const lp_measure_names[LP_MEASURE_COUNT] = {
+    "counts",    "recursion",   "samples", "instructions",
+    "collector", "allocations", "heap"};

@@ -1,0 +1,154 @@
+/* Streams a profile out as JSON. docs/format.md describes the result. */
+#include "profile/file.h"
+
+#include "base/output.h"
+#include "base/text.h"
+#include "profile/layout.h"
+
+#include <inttypes.h>
+
+static void put_key(lp_sink *sink, const char *before, const char *key) {
+  lp_put(sink, before);
+  lp_put_char(sink, '"');
+  lp_put(sink, key);
+  lp_put(sink, "\":");
+}
+
+static void put_string(lp_sink *sink, const char *string) {
+  lp_put_json_bytes(sink, lp_text_of(string));
+}
+
+static void put_field(lp_sink *sink, const lp_field *field,
+                      const void *record) {
+  const void *member = (const char *)record + field->offset;
+  switch (field->type) {
+  case LP_FIELD_INT:
+    lp_put_integer(sink, *(const int *)member);
+    break;
+  case LP_FIELD_INT64:
+    lp_put_integer(sink, *(const int64_t *)member);
+    break;
+  case LP_FIELD_BOOL:
+    lp_put_integer(sink, *(const bool *)member);
+    break;
+  case LP_FIELD_STRING:
+    put_string(sink, *(const char *const *)member);
+    break;
+  }
+}
+
+static void put_members(lp_sink *sink, const lp_layout *layout,
+                        const void *record) {
+  for (size_t index = 0; index < layout->field_count; index++) {
+    put_key(sink, index > 0 ? "," : "", layout->fields[index].name);
+    put_field(sink, &layout->fields[index], record);
+  }
+}
+
+static void put_table(lp_sink *sink, const lp_layout *layout, const void *rows,
+                      size_t count) {
+  put_key(sink, ",\n", layout->name);
+  lp_put_char(sink, '[');
+  for (size_t row = 0; row < count; row++) {
+    const char *record = (const char *)rows + row * layout->size;
+    for (size_t column = 0; column < layout->field_count; column++) {
+      if (row > 0 || column > 0) {
+        lp_put_char(sink, ',');
+      }
+      put_field(sink, &layout->fields[column], record);
+    }
+  }
+  lp_put_char(sink, ']');
+}
+
+static void put_strings(lp_sink *sink, const char *key,
+                        const char *const *strings, size_t count) {
+  put_key(sink, ",\n", key);
+  lp_put_char(sink, '[');
+  for (size_t index = 0; index < count; index++) {
+    lp_put(sink, index > 0 ? "," : "");
+    put_string(sink, strings[index]);
+  }
+  lp_put_char(sink, ']');
+}
+
+static void put_measures(lp_sink *sink, unsigned measures) {
+  const char *names[LP_MEASURE_COUNT];
+  size_t count = 0;
+  for (int bit = 0; bit < LP_MEASURE_COUNT; bit++) {
+    if (measures & 1U << bit) {
+      names[count++] = lp_measure_names[bit];
+    }
+  }
+  put_strings(sink, "measures", names, count);
+}
+
+static void put_source(lp_sink *sink, const void *record) {
+  const lp_source *source = record;
+  if (source->text != NULL) {
+    put_key(sink, ",", "text");
+    lp_put_json_bytes(sink, (lp_text){source->text, source->size});
+  }
+}
+
+static void put_function(lp_sink *sink, const void *record) {
+  const lp_function *function = record;
+  /* JSON readers do not agree on integers that need all 64 bits. */
+  lp_put_format(sink, ",\"kind\":\"%s\",\"identity\":\"%" PRIx64 "\"",
+                lp_kind_names[function->kind], function->identity);
+  put_table(sink, &lp_site_layout, function->sites, function->site_count);
+  put_table(sink, &lp_instruction_layout, function->instructions,
+            function->instruction_count);
+  lp_put(sink, ",\n\"operands\":[");
+  for (size_t index = 0; index < function->instruction_count; index++) {
+    if (index > 0) {
+      lp_put_char(sink, ',');
+    }
+    put_string(sink, function->instructions[index].operands);
+  }
+  lp_put_char(sink, ']');
+}
+
+static void put_objects(lp_sink *sink, const lp_layout *layout,
+                        const void *records, size_t count,
+                        void (*put_rest)(lp_sink *, const void *)) {
+  put_key(sink, ",\n", layout->name);
+  lp_put_char(sink, '[');
+  for (size_t index = 0; index < count; index++) {
+    const char *record = (const char *)records + index * layout->size;
+    lp_put(sink, index > 0 ? ",\n{" : "\n{");
+    put_members(sink, layout, record);
+    put_rest(sink, record);
+    lp_put_char(sink, '}');
+  }
+  lp_put_char(sink, ']');
+}
+
+bool lp_profile_write(const lineprof_profile *profile, FILE *out,
+                      lineprof_error *error) {
+  lp_sink sink;
+  lp_sink_open(&sink, out);
+  lp_put_format(&sink, LP_FILE_SIGNATURE ",\"version\":%d,\n", LP_FILE_VERSION);
+  put_members(&sink, &lp_profile_layout, profile);
+  put_measures(&sink, profile->measures);
+  put_strings(&sink, "notes", profile->notes, profile->note_count);
+  put_strings(&sink, "opcodes", profile->opcodes, profile->opcode_count);
+  put_objects(&sink, &lp_source_layout, profile->sources, profile->source_count,
+              put_source);
+  put_objects(&sink, &lp_function_layout, profile->functions,
+              profile->function_count, put_function);
+  put_table(&sink, &lp_edge_layout, profile->edges, profile->edge_count);
+  put_table(&sink, &lp_node_layout, profile->nodes, profile->node_count);
+  lp_put(&sink, "}\n");
+  return lp_sink_close(&sink, error);
+}
+
+static bool write_profile(const void *profile, FILE *out,
+                          lineprof_error *error) {
+  return lp_profile_write(profile, out, error);
+}
+
+bool lineprof_profile_save(const lineprof_profile *profile, const char *path,
+                           lineprof_error *error) {
+  return lp_write_file(path, write_profile, profile, error);
+}

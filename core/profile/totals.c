@@ -1,0 +1,276 @@
+#include "profile/totals.h"
+
+#include <stdlib.h>
+
+typedef struct placed_site {
+  int source;
+  int function;
+  const lp_site *site;
+} placed_site;
+
+/* Saturates, because the reader uses these sums to judge unchecked figures. */
+static void add(int64_t *sum, int64_t value) {
+  if (__builtin_add_overflow(*sum, value, sum)) {
+    *sum = INT64_MAX;
+  }
+}
+
+static void add_calls(lp_calls *sum, lp_calls calls) {
+  add(&sum->all, calls.all);
+  add(&sum->tail, calls.tail);
+  add(&sum->recursive, calls.recursive);
+}
+
+/* Leaves out the total, which lines and functions work out differently. */
+static void add_site(lp_figures *figures, const lp_site *site) {
+  add(&figures->hits, site->hits);
+  add(&figures->self_ns, site->self_ns);
+  add(&figures->own_ns, site->self_ns);
+  add(&figures->collector_ns, site->collector_ns);
+  add(&figures->bytes, site->bytes);
+  add(&figures->allocations, site->allocations);
+}
+
+static int compare_line_with_site(const void *line, const void *site) {
+  return lp_compare(*(const int *)line, ((const lp_site *)site)->line);
+}
+
+const lp_site *lp_find_site(const lp_function *function, int line) {
+  return bsearch(&line, function->sites, function->site_count, sizeof(lp_site),
+                 compare_line_with_site);
+}
+
+const lp_line_total *lp_find_code_from(const lp_source_total *source,
+                                       int64_t line) {
+  size_t low = 0;
+  size_t high = source->line_count;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (source->lines[middle].line < line) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low < source->line_count ? &source->lines[low] : NULL;
+}
+
+/* ---- Lines ------------------------------------------------------------- */
+
+static int compare_places(const void *left_place, const void *right_place) {
+  const placed_site *left = left_place;
+  const placed_site *right = right_place;
+  int order = lp_compare(left->source, right->source);
+  order = order ? order : lp_compare(left->site->line, right->site->line);
+  order = order ? order : lp_compare(right->site->self_ns, left->site->self_ns);
+  order = order ? order : lp_compare(right->site->hits, left->site->hits);
+  return order ? order : lp_compare(left->function, right->function);
+}
+
+static placed_site *place_sites(const lineprof_profile *profile, size_t count,
+                                lp_arena *scratch) {
+  placed_site *places = lp_arena_array(scratch, count, sizeof *places);
+  if (places == NULL) {
+    return NULL;
+  }
+  placed_site *next = places;
+  for (size_t index = 0; index < profile->function_count; index++) {
+    const lp_function *function = &profile->functions[index];
+    for (size_t site = 0; site < function->site_count; site++) {
+      *next++ =
+          (placed_site){function->source, (int)index, &function->sites[site]};
+    }
+  }
+  qsort(places, count, sizeof *places, compare_places);
+  return places;
+}
+
+/* Places come in order, so a shared line is the last one that was added. */
+static lp_line_total *line_for(lp_totals *totals, const placed_site *place) {
+  lp_line_total *next = &totals->lines[totals->line_count];
+  if (totals->line_count > 0 && place->source != LP_NONE &&
+      place->site->line != 0 && next[-1].source == place->source &&
+      next[-1].line == place->site->line) {
+    return next - 1;
+  }
+  totals->line_count++;
+  next->source = place->source;
+  next->line = place->site->line;
+  next->function = place->function;
+  return next;
+}
+
+static void add_place(lp_totals *totals, const lineprof_profile *profile,
+                      const placed_site *place) {
+  const lp_function *function = &profile->functions[place->function];
+  const lp_site *site = place->site;
+  lp_function_total *owner = &totals->functions[place->function];
+  lp_line_total *line = line_for(totals, place);
+  owner->lines[site - function->sites] = line;
+  add_site(&owner->figures, site);
+  add_site(&line->figures, site);
+  add(&line->figures.total_ns, site->self_ns);
+  add(&totals->bytes, site->bytes);
+  add(&totals->allocations, site->allocations);
+  if (function->kind == LP_FUNCTION_COLLECTOR) {
+    add(&totals->collector_ns, site->self_ns);
+  }
+}
+
+static bool sum_sites(lp_totals *totals, const lineprof_profile *profile,
+                      lp_arena *arena, lp_arena *scratch) {
+  size_t count = 0;
+  for (size_t index = 0; index < profile->function_count; index++) {
+    count += profile->functions[index].site_count;
+  }
+  totals->lines = lp_arena_array(arena, count, sizeof *totals->lines);
+  lp_line_total **links = lp_arena_array(arena, count, sizeof(lp_line_total *));
+  const placed_site *places = place_sites(profile, count, scratch);
+  if (totals->lines == NULL || links == NULL || places == NULL) {
+    return false;
+  }
+  for (size_t index = 0; index < profile->function_count; index++) {
+    totals->functions[index].lines = links;
+    links += profile->functions[index].site_count;
+  }
+  for (size_t index = 0; index < count; index++) {
+    add_place(totals, profile, &places[index]);
+  }
+  return true;
+}
+
+/* ---- Calls ------------------------------------------------------------- */
+
+/* Returns NULL for a call from the host. */
+static lp_line_total *calling_line(const lp_totals *totals,
+                                   const lineprof_profile *profile,
+                                   const lp_edge *edge) {
+  if (edge->caller == LP_NONE) {
+    return NULL;
+  }
+  const lp_function *caller = &profile->functions[edge->caller];
+  const lp_site *site = lp_find_site(caller, edge->line);
+  return totals->functions[edge->caller].lines[site - caller->sites];
+}
+
+static void add_edge(lp_totals *totals, const lineprof_profile *profile,
+                     const lp_edge *edge) {
+  lp_calls calls = {edge->calls, edge->tail_calls, edge->recursive_calls};
+  lp_function_total *callee = &totals->functions[edge->callee];
+  add_calls(&callee->calls, calls);
+  add(&callee->figures.total_ns, edge->entry_ns);
+  lp_line_total *line = calling_line(totals, profile, edge);
+  if (line == NULL) {
+    return;
+  }
+  line->callees[line->callee_count++] =
+      (lp_callee){edge->callee, calls, edge->line_ns};
+  add(&line->calls, edge->calls);
+  add(&line->figures.total_ns, edge->line_ns);
+  if (profile->functions[edge->callee].kind == LP_FUNCTION_NATIVE) {
+    add(&line->figures.own_ns, edge->native_ns);
+    add(&totals->functions[edge->caller].figures.own_ns, edge->native_ns);
+  }
+}
+
+static int compare_callee_functions(const void *left, const void *right) {
+  return lp_compare(((const lp_callee *)left)->function,
+                    ((const lp_callee *)right)->function);
+}
+
+static int compare_callee_times(const void *left_callee,
+                                const void *right_callee) {
+  const lp_callee *left = left_callee;
+  const lp_callee *right = right_callee;
+  int order = lp_compare(right->time_ns, left->time_ns);
+  order = order ? order : lp_compare(right->calls.all, left->calls.all);
+  return order ? order : lp_compare(left->function, right->function);
+}
+
+/* Functions that share a line can each have an edge to one callee. */
+static void merge_callees(lp_line_total *line) {
+  lp_callee *callees = line->callees;
+  qsort(callees, line->callee_count, sizeof *callees, compare_callee_functions);
+  size_t kept = 0;
+  for (size_t index = 0; index < line->callee_count; index++) {
+    if (kept > 0 && callees[kept - 1].function == callees[index].function) {
+      add_calls(&callees[kept - 1].calls, callees[index].calls);
+      add(&callees[kept - 1].time_ns, callees[index].time_ns);
+    } else if (callees[index].calls.all > 0 || callees[index].time_ns > 0) {
+      callees[kept++] = callees[index];
+    }
+  }
+  line->callee_count = kept;
+  qsort(callees, kept, sizeof *callees, compare_callee_times);
+}
+
+/* Gives each line a slice of `room` that holds all of its edges. */
+static void share_out(lp_totals *totals, const lineprof_profile *profile,
+                      lp_callee *room) {
+  for (size_t index = 0; index < profile->edge_count; index++) {
+    lp_line_total *line = calling_line(totals, profile, &profile->edges[index]);
+    if (line != NULL) {
+      line->callee_count++;
+    }
+  }
+  for (size_t index = 0; index < totals->line_count; index++) {
+    lp_line_total *line = &totals->lines[index];
+    line->callees = room;
+    room += line->callee_count;
+    line->callee_count = 0;
+  }
+}
+
+static bool sum_edges(lp_totals *totals, const lineprof_profile *profile,
+                      lp_arena *arena) {
+  lp_callee *room = lp_arena_array(arena, profile->edge_count, sizeof *room);
+  if (room == NULL) {
+    return false;
+  }
+  share_out(totals, profile, room);
+  for (size_t index = 0; index < profile->edge_count; index++) {
+    add_edge(totals, profile, &profile->edges[index]);
+  }
+  for (size_t index = 0; index < totals->line_count; index++) {
+    merge_callees(&totals->lines[index]);
+  }
+  return true;
+}
+
+/* ---- Sources ----------------------------------------------------------- */
+
+static void sum_sources(lp_totals *totals) {
+  for (size_t index = 0; index < totals->line_count; index++) {
+    lp_line_total *line = &totals->lines[index];
+    if (line->source == LP_NONE) {
+      continue;
+    }
+    lp_source_total *source = &totals->sources[line->source];
+    if (source->line_count++ == 0) {
+      source->lines = line;
+    }
+    add(&source->figures.hits, line->figures.hits);
+    add(&source->figures.self_ns, line->figures.self_ns);
+    add(&source->figures.own_ns, line->figures.own_ns);
+  }
+}
+
+bool lp_totals_make(lp_totals *totals, const lineprof_profile *profile,
+                    lp_arena *arena) {
+  *totals = (lp_totals){
+      .program_ns = profile->elapsed_ns - profile->overhead_ns,
+      .functions = lp_arena_array(arena, profile->function_count,
+                                  sizeof *totals->functions),
+      .sources =
+          lp_arena_array(arena, profile->source_count, sizeof *totals->sources),
+  };
+  lp_arena scratch = lp_arena_make(&arena->allocator);
+  bool made = totals->functions != NULL && totals->sources != NULL &&
+              sum_sites(totals, profile, arena, &scratch) &&
+              sum_edges(totals, profile, arena);
+  lp_arena_free(&scratch);
+  if (made) {
+    sum_sources(totals);
+  }
+  return made;
+}

@@ -1,0 +1,175 @@
+#include "report/hottest.h"
+
+#include "report/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXCERPT_WIDTH = 60 };
+
+/* A table whose rows are figures, then an aligned label, then a remark. */
+typedef struct ranked_table {
+  const char *label_caption;
+  const char *remark_caption;
+  lp_row (*make_row)(const lp_report *report, size_t index, int64_t *heat_ns);
+  int (*put_label)(const lp_report *report, lp_sink *sink, size_t index);
+  void (*put_remark)(lp_report *report, size_t index);
+} ranked_table;
+
+static void put_captions(lp_report *report, const lp_table *table,
+                         const ranked_table *kind, int label_width) {
+  lp_begin_style(report, LP_STYLE_FAINT);
+  lp_put_row(report, table, &table->captions);
+  lp_put_format(&report->sink, "%-*s%s", label_width + LP_COLUMN_GAP,
+                kind->label_caption, kind->remark_caption);
+  lp_end_style(report, LP_STYLE_FAINT);
+  lp_end_line(&report->sink);
+}
+
+static void put_ranked(lp_report *report, lp_table *table,
+                       const ranked_table *kind, lp_ranking ranking) {
+  size_t top = (size_t)report->view.top;
+  size_t count = ranking.count < top ? ranking.count : top;
+  int label_width = (int)strlen(kind->label_caption);
+  int64_t heat_ns = 0;
+  for (size_t rank = 0; rank < count; rank++) {
+    size_t index = ranking.items[rank].index;
+    lp_row row = kind->make_row(report, index, &heat_ns);
+    lp_fit_row(table, &row);
+    int width = kind->put_label(report, NULL, index);
+    if (width > label_width && width <= LP_SOURCE_WIDTH) {
+      label_width = width;
+    }
+  }
+  put_captions(report, table, kind, label_width);
+  for (size_t rank = 0; rank < count; rank++) {
+    size_t index = ranking.items[rank].index;
+    lp_row row = kind->make_row(report, index, &heat_ns);
+    lp_style style = lp_heat_style(report, heat_ns);
+    lp_begin_style(report, style);
+    lp_put_row(report, table, &row);
+    lp_end_style(report, style);
+    lp_put_padding(&report->sink,
+                   label_width - kind->put_label(report, &report->sink, index));
+    lp_put_padding(&report->sink, LP_COLUMN_GAP);
+    kind->put_remark(report, index);
+    lp_end_line(&report->sink);
+  }
+}
+
+/* ---- Lines ------------------------------------------------------------- */
+
+static lp_row make_line_row(const lp_report *report, size_t index,
+                            int64_t *heat_ns) {
+  const lp_figures *figures = &report->totals.lines[index].figures;
+  *heat_ns = figures->own_ns;
+  return lp_figures_row(report, figures, *heat_ns);
+}
+
+static int put_line_place(const lp_report *report, lp_sink *sink,
+                          size_t index) {
+  const lp_line_total *line = &report->totals.lines[index];
+  return lp_put_place(sink, report->names[line->source].brief, line->line);
+}
+
+static void put_line_excerpt(lp_report *report, size_t index) {
+  const lp_line_total *line = &report->totals.lines[index];
+  lp_text text = lp_line_text(report, line->source, line->line);
+  if (text.bytes != NULL) {
+    lp_put_shown(&report->sink, lp_skip_blanks(text), EXCERPT_WIDTH);
+    return;
+  }
+  lp_put(&report->sink, line->line == 0 ? "(no lines; in " : "(no text; in ");
+  lp_put_string(report, report->profile->functions[line->function].name,
+                LP_NAME_WIDTH);
+  lp_put(&report->sink, ")");
+}
+
+void lp_put_hottest_lines(lp_report *report, lp_ranking lines) {
+  static const ranked_table kind = {"where", "source", make_line_row,
+                                    put_line_place, put_line_excerpt};
+  if (lines.count == 0) {
+    return;
+  }
+  lp_table table = {0};
+  lp_add_column(report, &table, LP_COLUMN_COUNT, "hits");
+  lp_add_column(report, &table, LP_COLUMN_TOTAL, "total ");
+  lp_add_column(report, &table, LP_COLUMN_OWN, "own ");
+  lp_add_column(report, &table, LP_COLUMN_PERCENT, "own %");
+  lp_put_heading(report, "Hottest lines (own = self + the native functions "
+                         "that it calls)");
+  put_ranked(report, &table, &kind, lines);
+}
+
+/* ---- Functions --------------------------------------------------------- */
+
+static lp_row make_function_row(const lp_report *report, size_t index,
+                                int64_t *heat_ns) {
+  const lp_function_total *total = &report->totals.functions[index];
+  lp_function_kind kind = report->profile->functions[index].kind;
+  *heat_ns = total->figures.self_ns;
+  lp_row row = lp_figures_row(report, &total->figures, *heat_ns);
+  bool callable = kind == LP_FUNCTION_SCRIPT || kind == LP_FUNCTION_NATIVE;
+  row.cells[LP_COLUMN_COUNT] =
+      callable ? lp_format_count(total->calls.all) : (lp_cell){""};
+  return row;
+}
+
+static int put_function_name(const lp_report *report, lp_sink *sink,
+                             size_t index) {
+  return lp_put_shown(sink, lp_text_of(report->profile->functions[index].name),
+                      LP_NAME_WIDTH);
+}
+
+static void put_function_place(lp_report *report, size_t index) {
+  const lp_function *function = &report->profile->functions[index];
+  int64_t cycles = report->profile->collections;
+  if (function->kind == LP_FUNCTION_SCRIPT) {
+    lp_put_place(&report->sink, report->names[function->source].brief,
+                 function->first_line);
+  } else if (function->kind == LP_FUNCTION_NATIVE) {
+    lp_put(&report->sink, "native");
+  } else if (function->kind == LP_FUNCTION_COLLECTOR &&
+             lp_measured(report, LINEPROF_MEASURES_COLLECTOR)) {
+    lp_put_format(&report->sink, "%s cycle%s", lp_format_count(cycles).text,
+                  lp_plural(cycles));
+  }
+}
+
+static int compare_self_times(const void *left_rank, const void *right_rank) {
+  const struct lp_rank *left = left_rank;
+  const struct lp_rank *right = right_rank;
+  int order = lp_compare(right->figures->self_ns, left->figures->self_ns);
+  order = order ? order
+                : lp_compare(right->figures->total_ns, left->figures->total_ns);
+  order = order ? order : lp_compare(right->count, left->count);
+  return order ? order
+               : lp_compare((int64_t)left->index, (int64_t)right->index);
+}
+
+/* Native functions have rows here, so own time would count theirs twice. */
+static lp_ranking by_self_time(lp_report *report, lp_ranking functions) {
+  size_t size = sizeof *functions.items;
+  lp_ranking copy = {lp_report_array(report, functions.count, size), 0};
+  if (copy.items != NULL) {
+    copy.count = functions.count;
+    memcpy(copy.items, functions.items, copy.count * size);
+    qsort(copy.items, copy.count, size, compare_self_times);
+  }
+  return copy;
+}
+
+void lp_put_hottest_functions(lp_report *report, lp_ranking functions) {
+  static const ranked_table kind = {"function", "where", make_function_row,
+                                    put_function_name, put_function_place};
+  if (functions.count == 0) {
+    return;
+  }
+  lp_table table = {0};
+  lp_add_column(report, &table, LP_COLUMN_COUNT, "calls");
+  lp_add_column(report, &table, LP_COLUMN_TOTAL, "total ");
+  lp_add_column(report, &table, LP_COLUMN_SELF, "self ");
+  lp_add_column(report, &table, LP_COLUMN_PERCENT, "self %");
+  lp_put_heading(report, "Hottest functions");
+  put_ranked(report, &table, &kind, by_self_time(report, functions));
+}

@@ -1,1 +1,0 @@
-target_sources(lineprof_runtime PRIVATE profile/profile.c)

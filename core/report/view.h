@@ -1,0 +1,54 @@
+/* The one table of report settings, and the values that a user has set. */
+#ifndef LINEPROF_REPORT_VIEW_H
+#define LINEPROF_REPORT_VIEW_H
+
+#include "profile/profile.h"
+
+typedef enum lp_color {
+  LP_COLOR_AUTO,
+  LP_COLOR_ALWAYS,
+  LP_COLOR_NEVER
+} lp_color;
+
+typedef struct lp_pattern {
+  struct lp_pattern *next;
+  const char *glob;
+} lp_pattern;
+
+struct lineprof_view {
+  lp_arena arena;
+  lp_pattern *includes;
+  lp_pattern *excludes;
+  bool all;
+  int top;
+  double threshold; /* a share of the program's time, from 0 to 1 */
+  lp_color color;
+};
+
+typedef struct lp_setting_info {
+  const char *name;
+  const char *argument; /* as help shows it; NULL for a flag */
+  const char *fallback; /* the default, or NULL */
+  const char *help;
+  bool (*set)(lineprof_view *view, const char *value, lineprof_error *error);
+} lp_setting_info;
+
+enum { LP_SETTING_COUNT = 6 };
+
+extern const lp_setting_info lp_setting_table[LP_SETTING_COUNT];
+
+/* Returns a copy that borrows the patterns, or the defaults for NULL. */
+lineprof_view lp_view_or_default(const lineprof_view *view);
+
+/*
+ * Whether a glob matches a path, the end of it, or a directory in it. A label
+ * is matched like a path.
+ */
+bool lp_pattern_matches(const lp_pattern *pattern, const char *name);
+
+/* Whether the filters let a source through. NULL stands for native code. */
+bool lp_view_shows(const lineprof_view *view, const lp_source *source);
+
+bool lp_view_colors(const lineprof_view *view, FILE *out);
+
+#endif
