@@ -47,3 +47,8 @@ target_link_libraries(lineprof_command PRIVATE lineprof_static)
 set_target_properties(lineprof_command PROPERTIES OUTPUT_NAME lineprof)
 # It finds the interpreter and the module by their places relative to bin/.
 install(TARGETS lineprof_command DESTINATION bin)
+
+# The views that only the command has, and so may use other libraries.
+foreach(folder report/terminal report/html report/export compare)
+  include(${folder}/sources.cmake)
+endforeach()

@@ -12,7 +12,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 
 if(CMOCKA_FOUND)
-  foreach(directory record report)
+  foreach(directory record report terminal html export compare)
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt")
       add_subdirectory(${directory})
     endif()
@@ -22,3 +22,4 @@ else()
 endif()
 
 add_subdirectory(lua)
+add_subdirectory(bench)

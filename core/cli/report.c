@@ -2,29 +2,36 @@
 #include "cli/command.h"
 
 #include "base/output.h"
+#include "report/format.h"
 #include "report/view.h"
 
 #include <string.h>
 
-typedef struct format {
-  const char *name;
-  const char *help;
-  bool (*write)(const lineprof_profile *profile, const lineprof_view *view,
-                FILE *out, lineprof_error *error);
-} format;
-
 /* The first is the default. */
-static const format formats[] = {
+static const lp_format formats[] = {
     {"listing", "the hottest lines and functions, then the annotated source",
-     lineprof_write_listing},
+     lineprof_write_listing, false},
     {"json", "the figures per line and function, for programs",
-     lineprof_write_json},
+     lineprof_write_json, false},
+    {0},
 };
 
-enum { FORMAT_COUNT = sizeof formats / sizeof *formats };
+/* Returns NULL past the last one. */
+static const lp_format *format_at(size_t index) {
+  static const lp_format *const tables[] = {formats, lp_terminal_formats,
+                                            lp_html_formats, lp_export_formats};
+  for (size_t table = 0; table < sizeof tables / sizeof *tables; table++) {
+    for (const lp_format *format = tables[table]; format->name; format++) {
+      if (index-- == 0) {
+        return format;
+      }
+    }
+  }
+  return NULL;
+}
 
 typedef struct request {
-  const format *format;
+  const lp_format *format;
   const char *out; /* NULL for standard output */
   lineprof_view *view;
   lineprof_profile *profile;
@@ -47,8 +54,8 @@ static size_t list_flags(lp_flag *flags) {
 
 static void write_details(FILE *out) {
   fputs("Formats:\n", out);
-  for (int index = 0; index < FORMAT_COUNT; index++) {
-    lp_write_help_entry(formats[index].name, formats[index].help, out);
+  for (size_t index = 0; format_at(index) != NULL; index++) {
+    lp_write_help_entry(format_at(index)->name, format_at(index)->help, out);
   }
 }
 
@@ -56,13 +63,13 @@ static bool choose_format(request *wanted, const char *name,
                           lineprof_error *error) {
   char known[256];
   size_t used = 0;
-  for (int index = 0; index < FORMAT_COUNT; index++) {
-    if (strcmp(formats[index].name, name) == 0) {
-      wanted->format = &formats[index];
+  for (size_t index = 0; format_at(index) != NULL; index++) {
+    if (strcmp(format_at(index)->name, name) == 0) {
+      wanted->format = format_at(index);
       return true;
     }
     used += (size_t)snprintf(known + used, sizeof known - used, "%s%s",
-                             index ? ", " : "", formats[index].name);
+                             index ? ", " : "", format_at(index)->name);
   }
   return lineprof_fail(error, LINEPROF_ERROR_USAGE,
                        "unknown format '%.200s'; the formats are %s", name,

@@ -1,0 +1,1 @@
+target_sources(lineprof_command PRIVATE report/export/formats.c)
