@@ -1,0 +1,60 @@
+-- The workloads, and the ways of running one.
+local quote = require("measure").quote
+
+local setup = {
+  source = assert(os.getenv "BENCH_SOURCE_DIR", "use scripts/bench"),
+  build = assert(os.getenv "BENCH_BUILD_DIR", "use scripts/bench"),
+}
+
+setup.command = quote(setup.build .. "/bin/lineprof")
+
+function setup.script(name, scale)
+  local path = ("%s/tests/bench/workloads/%s.lua"):format(setup.source, name)
+  return quote(path) .. " " .. (scale or 1)
+end
+
+local function own(name, scale)
+  return { name = name, arguments = setup.script(name, scale) }
+end
+
+setup.workloads = {
+  {
+    name = "luacheck",
+    arguments = "/usr/bin/luacheck --no-config --no-cache --no-color "
+      .. "/usr/share/lua/5.1/pl",
+    status = 1,
+  },
+  own "dkjson", own "penlight", own "lpeg", own("mix", 0.3), own("straight", 0.5),
+  own "calls", own "recursion", own "coroutines", own "allocation", own "loops",
+}
+
+-- luacheck keeps its modules in the 5.1 tree.
+local environment = ("env -u LUA_INIT -u LUA_INIT_5_4 -u LINEPROF_ROOT "
+  .. "LUA_PATH=';;/usr/share/lua/5.1/?.lua;/usr/share/lua/5.1/?/init.lua' "
+  .. "LUA_CPATH=%s "):format(quote(
+    setup.build .. "/lib/lua/5.4/?.so;" .. setup.build .. "/tests/bench/?.so;;"))
+
+function setup.variant(name, options, interpreter)
+  return {
+    name = name,
+    prefix = ("%sLINEPROF=%s %s "):format(environment,
+      options and options .. ",quiet,out=profile" or "0", interpreter),
+  }
+end
+
+local wired = quote(setup.build .. "/bin/lineprof-lua")
+local stock = "lua5.4 -l lineprof"
+
+setup.plain = setup.variant("plain", nil, "lua5.4")
+setup.empty_hook = setup.variant("empty hook", nil, "lua5.4 -l empty_hook")
+setup.dispatch = setup.variant("dispatch", "engine=dispatch", wired)
+setup.sample = setup.variant("sample", "engine=sample", stock)
+setup.hook = setup.variant("hook", "engine=hook", stock)
+setup.memory = setup.variant("with memory", "engine=dispatch,memory", wired)
+setup.off = setup.variant("wired, off", nil, wired)
+setup.dormant = setup.variant("dormant", nil, stock)
+setup.stopped = setup.variant("stopped", nil,
+  stock .. " -e 'lineprof.start() lineprof.stop()'")
+setup.engines = { setup.dispatch, setup.sample, setup.hook }
+
+return setup
