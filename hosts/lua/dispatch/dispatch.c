@@ -56,11 +56,15 @@ void lineprof_wired_poll(lineprof_wiring *wiring, const void *returned) {
   lp_dispatch_poll(wiring, NULL, returned);
 }
 
-/* After an error, Lua has yet to drop the frames: the next check looks again.
+/*
+ * Lua has yet to drop the frames after an error, or to mark a resumed coroutine
+ * as running, so the next check looks again.
  */
 void lineprof_wired_switch(lineprof_wiring *wiring) {
-  lp_review_wrappers(wiring->recording, vm_thread_of(wiring->running));
-  if (wiring->recording->wrapper_thread != NULL) {
+  vm_thread *thread = vm_thread_of(wiring->running);
+  lp_review_wrappers(wiring->recording, thread);
+  if (wiring->recording->wrapper_thread != NULL ||
+      (thread != NULL && lp_has_wrapper(thread, thread->frame))) {
     set_due(wiring, true);
   }
 }
