@@ -4,6 +4,7 @@
 build_packages=(
   build-essential cmake pkg-config uthash-dev libjansson-dev liblua5.4-dev
   lua5.4 libreadline-dev
+  libjs-highlight.js # embedded in the HTML report
 )
 
 test_packages=(
@@ -12,7 +13,9 @@ test_packages=(
 )
 
 # For the tests with the CTest label "heavy".
-heavy_packages=()
+heavy_packages=(
+  chromium fonts-dejavu-core # opens the HTML report
+)
 
 lint_packages=(
   clang-format clang-tidy git lua-check shellcheck

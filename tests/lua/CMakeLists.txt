@@ -33,6 +33,7 @@ set(environment
     "TEST_SOURCE_DIR=${PROJECT_SOURCE_DIR}"
     "TEST_BUILD_DIR=${PROJECT_BINARY_DIR}"
     "TEST_STOCK_LUA=${LINEPROF_STOCK_LUA}"
+    "TEST_NODE_MODULES=${PROJECT_BINARY_DIR}/npm/node_modules"
     "TEST_PRELOAD=${preload}")
 
 # Each spec works in a directory of its own, which stays for a post-mortem.
