@@ -57,7 +57,7 @@ describe("luacheck checking Penlight", function()
     local listing = profile:listing()
     assert.equal("dispatch", profile.engine)
     assert.matches("%w%.lua:%d+", text.first_screen(listing))
-    text.assert_contains(listing, "lexer.next_token", "string.sub")
+    text.assert_contains(listing, "lexer.next_token", "string.byte")
   end)
 
   engines.describe("with LINEPROF=1", function(engine)

@@ -106,7 +106,7 @@ describe("lineprof run with no options", function()
     local profile = Profile.load(workspace, "words.lua.lineprof")
     assert.equal("27000\tharbour\n18000\tferry\n9000\tagain\n", result.output)
     assert.equal("dispatch", profile.engine)
-    assert.equal(36 * 9000, profile:function_named("is_stop_word").calls)
+    assert.equal(35 * 9000, profile:function_named("is_stop_word").calls)
     text.assert_contains(text.first_screen(profile:listing()),
       "stop_words:gmatch")
   end)

@@ -130,7 +130,7 @@ end)
 engines.describe("a chunk", function(engine)
   it("from a string is listed with its text", function()
     local profile = engine:profile [[
-local chunk = load("local n = 0\nfor _ = 1, 3 do\nn = n + " .. 40 + 2 .. " end")
+local chunk = load("n = 0\nfor _ = 1, 3 do\nn = n + " .. 40 + 2 .. "\nend")
 chunk()
 chunk()
 ]]
@@ -185,13 +185,16 @@ end
   end)
 
   it("that is stripped has calls and no lines", function()
-    local profile = engine:profile [[
-local function stripped(code) return load(string.dump(load(code), true)) end
-local first = stripped "local n = 0\nfor i = 1, 9 do n = n + i end\nreturn n"
-local second = stripped "return select('#', ...)"
+    local function stripped(code) return string.dump(load(code), true) end
+    local profile = engine:profile {
+      first = stripped "local n = 0\nfor i = 1, 9 do n = n + i end\nreturn n",
+      second = stripped "return select('#', ...)",
+      ["app.lua"] = [[
+local first, second = loadfile "first", loadfile "second"
 for _ = 1, 17 do first() end    -- hits: 17
 for _ = 1, 19 do second() end   -- hits: 19
-]]
+]],
+    }
     counts.check(profile)
     local calls = {}
     for _, row in ipairs(profile.functions) do
