@@ -4,7 +4,7 @@
 build_packages=(
   build-essential cmake pkg-config uthash-dev libjansson-dev liblua5.4-dev
   lua5.4 libreadline-dev
-  libjs-highlight.js # embedded in the HTML report
+  libjs-codemirror # highlights source in the HTML report
 )
 
 test_packages=(
