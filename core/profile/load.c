@@ -67,8 +67,7 @@ typedef struct survey {
   uint64_t cost; /* bytes of memory that parsing may take */
 } survey;
 
-/* Returns the position of the quote that ends a string, or one past the text.
- */
+/* Returns where a string's closing quote is, or a place past the text. */
 static size_t find_string_end(lp_text text, size_t at) {
   for (at++; at < text.size && text.bytes[at] != '"'; at++) {
     at += text.bytes[at] == '\\';

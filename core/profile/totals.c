@@ -163,8 +163,8 @@ static void add_edge(lp_totals *totals, const lineprof_profile *profile,
   if (line == NULL) {
     return;
   }
-  line->callees[line->callee_count++] =
-      (lp_callee){edge->callee, calls, edge->line_ns};
+  line->callees[line->callee_count++] = (lp_callee){
+      edge->callee, edge->callee == edge->caller, calls, edge->line_ns};
   add(&line->calls, edge->calls);
   add(&line->figures.total_ns, edge->line_ns);
   if (profile->functions[edge->callee].kind == LP_FUNCTION_NATIVE) {
@@ -194,6 +194,7 @@ static void merge_callees(lp_line_total *line) {
   size_t kept = 0;
   for (size_t index = 0; index < line->callee_count; index++) {
     if (kept > 0 && callees[kept - 1].function == callees[index].function) {
+      callees[kept - 1].is_caller |= callees[index].is_caller;
       add_calls(&callees[kept - 1].calls, callees[index].calls);
       add(&callees[kept - 1].time_ns, callees[index].time_ns);
     } else if (callees[index].calls.all > 0 || callees[index].time_ns > 0) {

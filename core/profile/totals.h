@@ -23,6 +23,7 @@ typedef struct lp_calls {
 /* What one line did with one function. */
 typedef struct lp_callee {
   int function;
+  bool is_caller; /* the line is its own: direct recursion */
   lp_calls calls;
   int64_t time_ns; /* a line's total is its self plus this, over its callees */
 } lp_callee;

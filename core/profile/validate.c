@@ -98,8 +98,7 @@ static bool check_structure(const lineprof_profile *profile,
 
 /* ---- Sums -------------------------------------------------------------- */
 
-/* Each figure summed over the whole profile. No part of one can then overflow.
- */
+/* If each figure's sum over the profile fits, so does any part of it. */
 typedef struct grand_sums {
   int64_t hits, self_ns, collector_ns, bytes, allocations;
   int64_t executions, instruction_ns, calls, native_ns, node_ns;

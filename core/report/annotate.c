@@ -28,7 +28,8 @@ static lp_row line_row(const lp_report *report, const lp_line_total *line) {
   if (figures->hits == 0 && line->line == 0) {
     row.cells[LP_COLUMN_COUNT] = (lp_cell){""};
   }
-  if (figures->hits == 0 && figures->total_ns == 0) {
+  if (lp_measured(report, LINEPROF_MEASURES_COUNTS) && figures->hits == 0 &&
+      figures->total_ns == 0) {
     row.cells[LP_COLUMN_TOTAL] = row.cells[LP_COLUMN_SELF] = (lp_cell){""};
   }
   return row;
@@ -59,8 +60,7 @@ static void fit_lines(const lp_report *report, lp_table *table) {
   lp_fit_row(table, &row);
   row = callee_row(report, most.total_ns);
   row.cells[LP_COLUMN_LINE] = line_cell(last_line);
-  /* These scale their units, and only whole seconds can outgrow three digits.
-   */
+  /* These scale their units, and only seconds can outgrow three digits. */
   row.cells[LP_COLUMN_BYTES] = (lp_cell){"1.00 MiB"};
   row.cells[LP_COLUMN_PER_HIT] = lp_format_duration(most.total_ns);
   lp_fit_row(table, &row);
@@ -74,7 +74,7 @@ lp_table lp_source_table(lp_report *report) {
   lp_add_column(report, &table, LP_COLUMN_SELF, "self ");
   lp_add_column(report, &table, LP_COLUMN_PER_HIT, "per hit");
   lp_add_column(report, &table, LP_COLUMN_PERCENT, "total %");
-  if (report->totals.collector_ns > 0) {
+  if (lp_shows_collector(report)) {
     lp_add_column(report, &table, LP_COLUMN_COLLECTOR, "gc ");
   }
   lp_add_column(report, &table, LP_COLUMN_BYTES, "bytes");
@@ -141,8 +141,12 @@ static void begin_callee(lp_report *report, const lp_table *table,
   lp_put(&report->sink, "-> ");
 }
 
-static void end_callee(lp_report *report, lp_calls calls) {
+/* An engine that does not count recursive calls still shows the direct ones. */
+static void end_callee(lp_report *report, lp_calls calls, bool is_caller) {
   lp_put_calls(report, calls);
+  if (is_caller && !lp_measured(report, LINEPROF_MEASURES_RECURSION)) {
+    lp_put(&report->sink, ", recursive");
+  }
   lp_end_style(report, LP_STYLE_FAINT);
   lp_end_line(&report->sink);
 }
@@ -159,7 +163,7 @@ static void put_callees(lp_report *report, const lp_table *table,
     const lp_callee *callee = &line->callees[index];
     begin_callee(report, table, callee->time_ns, indent);
     lp_put_function(report, callee->function, false);
-    end_callee(report, callee->calls);
+    end_callee(report, callee->calls, callee->is_caller);
     rest_ns -= callee->time_ns;
     rest.all -= callee->calls.all;
   }
@@ -167,7 +171,7 @@ static void put_callees(lp_report *report, const lp_table *table,
     begin_callee(report, table, rest_ns, indent);
     lp_put_format(&report->sink, "%s others",
                   lp_format_count((int64_t)(count - shown)).text);
-    end_callee(report, rest);
+    end_callee(report, rest, false);
   }
 }
 

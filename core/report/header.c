@@ -6,8 +6,7 @@
 
 enum { LABEL_WIDTH = 12, COMMAND_WIDTH = 200, NOTE_WIDTH = 1000 };
 
-/* With this many, a line with a tenth of the time is known to within a third.
- */
+/* With this many, a tenth of the time is known to within a third. */
 enum { ENOUGH_SAMPLES = 100 };
 
 static lp_sink *put_label(lp_report *report, const char *label) {
@@ -59,8 +58,7 @@ static void put_samples(lp_report *report) {
   lp_sink *sink = put_label(report, "Samples");
   lp_put(sink, lp_format_count(profile->samples).text);
   if (profile->samples > 0) {
-    lp_put_format(sink, ", about %s each; ~ marks a time under %s as noise",
-                  lp_format_duration(profile->sample_ns).text,
+    lp_put_format(sink, "; ~ marks a time below the noise floor of %s",
                   lp_format_duration(lp_noise_floor(report)).text);
   }
   lp_end_line(sink);

@@ -2,7 +2,6 @@
 
 #include "report/table.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { EXCERPT_WIDTH = 60 };
@@ -11,7 +10,7 @@ enum { EXCERPT_WIDTH = 60 };
 typedef struct ranked_table {
   const char *label_caption;
   const char *remark_caption;
-  lp_row (*make_row)(const lp_report *report, size_t index, int64_t *heat_ns);
+  lp_row (*make_row)(const lp_report *report, size_t index);
   int (*put_label)(const lp_report *report, lp_sink *sink, size_t index);
   void (*put_remark)(lp_report *report, size_t index);
 } ranked_table;
@@ -31,10 +30,9 @@ static void put_ranked(lp_report *report, lp_table *table,
   size_t top = (size_t)report->view.top;
   size_t count = ranking.count < top ? ranking.count : top;
   int label_width = (int)strlen(kind->label_caption);
-  int64_t heat_ns = 0;
   for (size_t rank = 0; rank < count; rank++) {
     size_t index = ranking.items[rank].index;
-    lp_row row = kind->make_row(report, index, &heat_ns);
+    lp_row row = kind->make_row(report, index);
     lp_fit_row(table, &row);
     int width = kind->put_label(report, NULL, index);
     if (width > label_width && width <= LP_SOURCE_WIDTH) {
@@ -44,8 +42,8 @@ static void put_ranked(lp_report *report, lp_table *table,
   put_captions(report, table, kind, label_width);
   for (size_t rank = 0; rank < count; rank++) {
     size_t index = ranking.items[rank].index;
-    lp_row row = kind->make_row(report, index, &heat_ns);
-    lp_style style = lp_heat_style(report, heat_ns);
+    lp_row row = kind->make_row(report, index);
+    lp_style style = lp_heat_style(report, ranking.items[rank].heat_ns);
     lp_begin_style(report, style);
     lp_put_row(report, table, &row);
     lp_end_style(report, style);
@@ -59,11 +57,9 @@ static void put_ranked(lp_report *report, lp_table *table,
 
 /* ---- Lines ------------------------------------------------------------- */
 
-static lp_row make_line_row(const lp_report *report, size_t index,
-                            int64_t *heat_ns) {
+static lp_row make_line_row(const lp_report *report, size_t index) {
   const lp_figures *figures = &report->totals.lines[index].figures;
-  *heat_ns = figures->own_ns;
-  return lp_figures_row(report, figures, *heat_ns);
+  return lp_figures_row(report, figures, figures->own_ns);
 }
 
 static int put_line_place(const lp_report *report, lp_sink *sink,
@@ -103,12 +99,10 @@ void lp_put_hottest_lines(lp_report *report, lp_ranking lines) {
 
 /* ---- Functions --------------------------------------------------------- */
 
-static lp_row make_function_row(const lp_report *report, size_t index,
-                                int64_t *heat_ns) {
+static lp_row make_function_row(const lp_report *report, size_t index) {
   const lp_function_total *total = &report->totals.functions[index];
   lp_function_kind kind = report->profile->functions[index].kind;
-  *heat_ns = total->figures.self_ns;
-  lp_row row = lp_figures_row(report, &total->figures, *heat_ns);
+  lp_row row = lp_figures_row(report, &total->figures, total->figures.self_ns);
   bool callable = kind == LP_FUNCTION_SCRIPT || kind == LP_FUNCTION_NATIVE;
   row.cells[LP_COLUMN_COUNT] =
       callable ? lp_format_count(total->calls.all) : (lp_cell){""};
@@ -136,32 +130,11 @@ static void put_function_place(lp_report *report, size_t index) {
   }
 }
 
-static int compare_self_times(const void *left_rank, const void *right_rank) {
-  const struct lp_rank *left = left_rank;
-  const struct lp_rank *right = right_rank;
-  int order = lp_compare(right->figures->self_ns, left->figures->self_ns);
-  order = order ? order
-                : lp_compare(right->figures->total_ns, left->figures->total_ns);
-  order = order ? order : lp_compare(right->count, left->count);
-  return order ? order
-               : lp_compare((int64_t)left->index, (int64_t)right->index);
-}
-
 /* Native functions have rows here, so own time would count theirs twice. */
-static lp_ranking by_self_time(lp_report *report, lp_ranking functions) {
-  size_t size = sizeof *functions.items;
-  lp_ranking copy = {lp_report_array(report, functions.count, size), 0};
-  if (copy.items != NULL) {
-    copy.count = functions.count;
-    memcpy(copy.items, functions.items, copy.count * size);
-    qsort(copy.items, copy.count, size, compare_self_times);
-  }
-  return copy;
-}
-
-void lp_put_hottest_functions(lp_report *report, lp_ranking functions) {
+void lp_put_hottest_functions(lp_report *report) {
   static const ranked_table kind = {"function", "where", make_function_row,
                                     put_function_name, put_function_place};
+  lp_ranking functions = lp_rank_functions(report, LP_BY_SELF);
   if (functions.count == 0) {
     return;
   }
@@ -171,5 +144,5 @@ void lp_put_hottest_functions(lp_report *report, lp_ranking functions) {
   lp_add_column(report, &table, LP_COLUMN_SELF, "self ");
   lp_add_column(report, &table, LP_COLUMN_PERCENT, "self %");
   lp_put_heading(report, "Hottest functions");
-  put_ranked(report, &table, &kind, by_self_time(report, functions));
+  put_ranked(report, &table, &kind, functions);
 }

@@ -5,6 +5,6 @@
 #include "report/report.h"
 
 void lp_put_hottest_lines(lp_report *report, lp_ranking lines);
-void lp_put_hottest_functions(lp_report *report, lp_ranking functions);
+void lp_put_hottest_functions(lp_report *report);
 
 #endif

@@ -53,12 +53,8 @@ static bool is_warm(const block *at, const lp_line_total *line) {
           total_ns >= at->total->figures.total_ns / WARM_FRACTION);
 }
 
-/* Whether the function's `site`th line of code is warm, or near one that is. */
-static bool is_shown(const block *at, size_t site) {
+static bool is_near_warm(const block *at, size_t site) {
   const lp_function *function = at->function;
-  if (function->site_count <= SHORT_FUNCTION + 1) {
-    return true;
-  }
   size_t first = site > CONTEXT_LINES ? site - CONTEXT_LINES : 1;
   for (size_t near = first;
        near <= site + CONTEXT_LINES && near < function->site_count; near++) {
@@ -71,11 +67,19 @@ static bool is_shown(const block *at, size_t site) {
   return false;
 }
 
-/* Brings the block up to `line`: a short gap is written, and any other folded.
- */
+/* Folding a single line would save no room. */
+static bool is_shown(const block *at, size_t site) {
+  size_t count = at->function->site_count;
+  return count <= SHORT_FUNCTION + 1 || is_near_warm(at, site) ||
+         ((site == 1 || is_near_warm(at, site - 1)) &&
+          (site == count - 1 || is_near_warm(at, site + 1)));
+}
+
+/* Brings the block up to `line`, by writing a short gap or folding it. */
 static void bridge_to(block *at, int64_t line) {
   int source = at->function->source;
-  if (line <= at->written + 1 || lp_count_text_lines(at->report, source) == 0) {
+  if (line <= at->written + 1 ||
+      line > lp_count_text_lines(at->report, source)) {
     return;
   }
   const lp_line_total *code = lp_find_code_from(at->source, at->written + 1);
@@ -99,7 +103,10 @@ static void put_block_line(block *at, const lp_line_total *line) {
 static void put_definition(block *at) {
   const lp_function *function = at->function;
   int first = function->first_line;
-  at->written = first > 0 ? first - 1 : 0;
+  /* A top level has no such line, and starts with its code. */
+  int start =
+      first > 0 || function->site_count == 1 ? first : function->sites[1].line;
+  at->written = start - 1;
   bool opens = function->site_count == 1 || function->sites[1].line > first ||
                (function->sites[1].line == first && !is_shown(at, 1));
   if (opens && lp_line_text(at->report, function->source, first).bytes) {
@@ -137,7 +144,7 @@ static void put_function(lp_report *report, const lp_table *table, int index) {
       put_block_line(&at, at.total->lines[site]);
     }
   }
-  if (function->sites[function->site_count - 1].line > at.written) {
+  if (function->site_count > 1 && !is_shown(&at, function->site_count - 1)) {
     lp_put_fold(report, table);
   }
   const lp_line_total *unplaced = at.total->lines[0];
@@ -162,8 +169,8 @@ static void put_folded_count(lp_report *report, int64_t count,
 }
 
 /* The first few are shown however cold, so that a filter always shows code. */
-static void put_hot_functions(lp_report *report, const lp_table *table,
-                              lp_ranking functions) {
+static void put_hot_functions(lp_report *report, const lp_table *table) {
+  lp_ranking functions = lp_rank_functions(report, LP_BY_OWN);
   int64_t shown = 0;
   int64_t folded = 0;
   int64_t folded_ns = 0;
@@ -236,31 +243,47 @@ static void put_files(lp_report *report, const lp_table *table) {
 
 /* ---- The whole listing ------------------------------------------------- */
 
+static bool has_tail_calls(const lp_report *report) {
+  for (size_t index = 0; index < report->profile->edge_count; index++) {
+    if (report->profile->edges[index].tail_calls > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static void put_legend(lp_report *report) {
+  lp_sink *sink = &report->sink;
   lp_put_heading(report, report->view.all ? "Source, hottest file first"
                                           : "Source, hottest function first");
-  lp_put(&report->sink, "A line's total is its self plus the callees (->) "
-                        "under it; - is no time seen.");
-  lp_end_line(&report->sink);
+  lp_put(sink, "A line's total is its self plus the callees (->) under it; "
+               "\"-\" is no time seen.\n");
+  if (has_tail_calls(report)) {
+    lp_put(sink, "A tail call is under the line that waits for its result.\n");
+  }
+  if (lp_shows_collector(report)) {
+    lp_put(sink, "\"gc\" is the part of the total spent on garbage collection "
+                 "that the line set off.\n");
+  }
 }
 
 static void put_listing(lp_report *report, const void *context) {
   (void)context;
   lp_ranking lines = lp_rank_lines(report);
-  lp_ranking functions = lp_rank_functions(report);
+
   lp_put_header(report);
   lp_put_hottest_lines(report, lines);
-  lp_put_hottest_functions(report, functions);
+  lp_put_hottest_functions(report);
   if (lines.count > 0) {
     put_legend(report);
   } else {
-    lp_put_heading(report, "No line that ran is left to show.");
+    lp_put_heading(report, "There is no line that ran to show.");
   }
   lp_table table = lp_source_table(report);
   if (report->view.all) {
     put_files(report, &table);
   } else {
-    put_hot_functions(report, &table, functions);
+    put_hot_functions(report, &table);
   }
 }
 

@@ -56,6 +56,11 @@ bool lp_measured(const lp_report *report, unsigned measures) {
   return (report->profile->measures & measures) != 0;
 }
 
+bool lp_shows_collector(const lp_report *report) {
+  return lp_measured(report, LINEPROF_MEASURES_COLLECTOR) &&
+         report->totals.collector_ns > 0;
+}
+
 bool lp_shows_source(const lp_report *report, int source) {
   return source == LP_NONE ? lp_view_shows(&report->view, NULL)
                            : report->sources[source].shown;
@@ -112,21 +117,23 @@ lp_text lp_line_text(lp_report *report, int source, int64_t line) {
 
 /* ---- Rankings ---------------------------------------------------------- */
 
+/* Hits break the many ties of a run with few samples. */
 static int compare_ranks(const void *left_rank, const void *right_rank) {
   const struct lp_rank *left = left_rank;
   const struct lp_rank *right = right_rank;
-  int order = lp_compare(right->figures->own_ns, left->figures->own_ns);
+  int order = lp_compare(right->heat_ns, left->heat_ns);
   order = order ? order
                 : lp_compare(right->figures->total_ns, left->figures->total_ns);
-  order = order ? order : lp_compare(right->count, left->count);
+  order = order ? order : lp_compare(right->figures->hits, left->figures->hits);
   return order ? order
                : lp_compare((int64_t)left->index, (int64_t)right->index);
 }
 
-/* Fills in the figures and the count, and returns whether to rank the item. */
+/* Fills in the figures, and returns whether to rank the item. */
 typedef bool rank_maker(const lp_report *report, struct lp_rank *rank);
 
-static lp_ranking rank(lp_report *report, size_t count, rank_maker *make) {
+static lp_ranking rank(lp_report *report, size_t count, rank_maker *make,
+                       lp_order order) {
   lp_ranking ranking = {lp_report_array(report, count, sizeof *ranking.items),
                         0};
   if (ranking.items == NULL) {
@@ -135,6 +142,8 @@ static lp_ranking rank(lp_report *report, size_t count, rank_maker *make) {
   for (size_t index = 0; index < count; index++) {
     struct lp_rank item = {.index = index};
     if (make(report, &item)) {
+      item.heat_ns =
+          order == LP_BY_SELF ? item.figures->self_ns : item.figures->own_ns;
       ranking.items[ranking.count++] = item;
     }
   }
@@ -146,7 +155,6 @@ static lp_ranking rank(lp_report *report, size_t count, rank_maker *make) {
 static bool make_line_rank(const lp_report *report, struct lp_rank *rank) {
   const lp_line_total *line = &report->totals.lines[rank->index];
   rank->figures = &line->figures;
-  rank->count = line->figures.hits;
   return line->source != LP_NONE && lp_shows_source(report, line->source) &&
          (line->line > 0 ||
           report->profile->functions[line->function].site_count == 1) &&
@@ -156,7 +164,6 @@ static bool make_line_rank(const lp_report *report, struct lp_rank *rank) {
 static bool make_function_rank(const lp_report *report, struct lp_rank *rank) {
   const lp_function_total *total = &report->totals.functions[rank->index];
   rank->figures = &total->figures;
-  rank->count = total->figures.hits;
   return lp_shows_source(report,
                          report->profile->functions[rank->index].source) &&
          (total->figures.total_ns > 0 || total->figures.own_ns > 0 ||
@@ -165,18 +172,19 @@ static bool make_function_rank(const lp_report *report, struct lp_rank *rank) {
 
 static bool make_source_rank(const lp_report *report, struct lp_rank *rank) {
   rank->figures = &report->totals.sources[rank->index].figures;
-  rank->count = rank->figures->hits;
   return lp_shows_source(report, (int)rank->index);
 }
 
 lp_ranking lp_rank_lines(lp_report *report) {
-  return rank(report, report->totals.line_count, make_line_rank);
+  return rank(report, report->totals.line_count, make_line_rank, LP_BY_OWN);
 }
 
-lp_ranking lp_rank_functions(lp_report *report) {
-  return rank(report, report->profile->function_count, make_function_rank);
+lp_ranking lp_rank_functions(lp_report *report, lp_order order) {
+  return rank(report, report->profile->function_count, make_function_rank,
+              order);
 }
 
 lp_ranking lp_rank_sources(lp_report *report) {
-  return rank(report, report->profile->source_count, make_source_rank);
+  return rank(report, report->profile->source_count, make_source_rank,
+              LP_BY_OWN);
 }

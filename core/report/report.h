@@ -38,6 +38,9 @@ void *lp_report_array(lp_report *report, size_t count, size_t size);
 /* Whether the engine measured any of these LINEPROF_MEASURES_* figures. */
 bool lp_measured(const lp_report *report, unsigned measures);
 
+/* Whether garbage collection was measured, and took any time. */
+bool lp_shows_collector(const lp_report *report);
+
 /* Whether the filters let a source through; LP_NONE is for native code. */
 bool lp_shows_source(const lp_report *report, int source);
 
@@ -59,14 +62,16 @@ typedef struct lp_ranking {
   struct lp_rank {
     size_t index;
     const lp_figures *figures;
-    int64_t count; /* breaks ties, as in a run with few samples */
+    int64_t heat_ns;
   } * items;
   size_t count;
 } lp_ranking;
 
+typedef enum lp_order { LP_BY_OWN, LP_BY_SELF } lp_order;
+
 /* Each ranks what ran and passes the filters. */
 lp_ranking lp_rank_lines(lp_report *report);
-lp_ranking lp_rank_functions(lp_report *report);
+lp_ranking lp_rank_functions(lp_report *report, lp_order order);
 
 /* Ranks every source that passes the filters. */
 lp_ranking lp_rank_sources(lp_report *report);

@@ -33,7 +33,7 @@ static void put_opening(lp_report *report) {
     lp_put_format(sink, ", %s sample%s", lp_format_count(profile->samples).text,
                   lp_plural(profile->samples));
   }
-  if (report->totals.collector_ns > 0) {
+  if (lp_shows_collector(report)) {
     lp_put_format(sink, ", %s in garbage collection",
                   lp_format_percent(report->totals.collector_ns,
                                     report->totals.program_ns)

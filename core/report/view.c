@@ -174,16 +174,23 @@ void lineprof_view_free(lineprof_view *view) {
   }
 }
 
+/* As a glob, a name such as "pages/[id]" would not match itself. */
+static bool matches(const char *glob, const char *name) {
+  return strcmp(glob, name) == 0 || fnmatch(glob, name, FNM_LEADING_DIR) == 0;
+}
+
 bool lp_pattern_matches(const lp_pattern *pattern, const char *name) {
+  const char *glob = pattern->glob;
   /* A longer name is a label, and trying each of its tails would be slow. */
   bool has_tails = strnlen(name, PATH_MAX) < PATH_MAX;
+  /* "test*" means files, and not everything under /home/tester. */
+  bool names_files = strpbrk(glob, "*?") != NULL && strchr(glob, '/') == NULL;
   for (const char *tail = name; tail != NULL;) {
-    /* Names such as "pages/[id].lua" are not globs that match themselves. */
-    if (strcmp(pattern->glob, tail) == 0 ||
-        fnmatch(pattern->glob, tail, FNM_LEADING_DIR) == 0) {
+    const char *slash = has_tails ? strchr(tail, '/') : NULL;
+    if ((tail == name || slash == NULL || !names_files) &&
+        matches(glob, tail)) {
       return true;
     }
-    const char *slash = has_tails ? strchr(tail, '/') : NULL;
     tail = slash == NULL ? NULL : slash + 1;
   }
   return false;
