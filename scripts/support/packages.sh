@@ -4,6 +4,7 @@
 build_packages=(
   build-essential cmake pkg-config uthash-dev libjansson-dev liblua5.4-dev
   lua5.4 libreadline-dev
+  zlib1g-dev # compresses the export for pprof
   libjs-codemirror # highlights source in the HTML report
 )
 
@@ -15,6 +16,7 @@ test_packages=(
 # For the tests with the CTest label "heavy".
 heavy_packages=(
   chromium fonts-dejavu-core # opens the HTML report
+  valgrind golang-go libdevel-nytprof-perl lcov libdevel-dprof-perl # read exports
 )
 
 lint_packages=(
