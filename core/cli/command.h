@@ -47,6 +47,8 @@ typedef struct lp_command {
 
 extern const lp_command lp_run_command;
 extern const lp_command lp_report_command;
+extern const lp_command lp_merge_command;
+extern const lp_command lp_diff_command;
 
 /*
  * Sorts `values`, which start with the command's name, into flags and

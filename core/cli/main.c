@@ -9,8 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const lp_command *const commands[] = {&lp_run_command,
-                                             &lp_report_command, NULL};
+static const lp_command *const commands[] = {
+    &lp_run_command, &lp_report_command, &lp_merge_command, &lp_diff_command,
+    NULL};
 
 static void write_overview(FILE *out) {
   fputs("Usage: lineprof COMMAND [options] ...\n\n"

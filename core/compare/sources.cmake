@@ -1,1 +1,12 @@
-# Merging and comparing profiles.
+# Merging and comparing profiles. It is a library so that tests can link it.
+add_library(
+  lineprof_compare OBJECT
+  compare/align.c compare/catalog.c compare/change_tables.c compare/changes.c
+  compare/diff.c compare/losses.c compare/match.c compare/match_sources.c
+  compare/merge.c compare/merge_calls.c compare/merge_code.c compare/pairing.c
+  compare/subsequence.c)
+lineprof_configure(lineprof_compare)
+target_include_directories(lineprof_compare PUBLIC .)
+
+target_sources(lineprof_command PRIVATE cli/diff.c cli/merge.c)
+target_link_libraries(lineprof_command PRIVATE lineprof_compare m)

@@ -1,0 +1,223 @@
+#include "compare/changes.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const lp_metric_names[LP_METRIC_LIMIT] = {"instructions", "hits",
+                                                      "calls", "time"};
+
+/* A diff has thousands of rows, so two standard errors would let many by. */
+static const double standard_errors = 3;
+
+/* How far the same work's time moves with the machine's speed alone. */
+static const double sampled_drift = 0.15;
+
+/* Times read at each event also carry the error of the hook's calibration. */
+static const double timed_drift = 0.3;
+
+/* With no samples to go by: what one interruption can add to any row. */
+static const double timed_floor_ns = 1e6;
+static const double timed_floor_share = 0.005;
+
+static double larger(const int64_t values[LP_SIDES]) {
+  return fmax((double)values[LP_OLD], (double)values[LP_NEW]);
+}
+
+/* ---- Noise ------------------------------------------------------------- */
+
+static double sampling_error(const lp_changes *changes,
+                             const int64_t times[LP_SIDES]) {
+  double variance = 0;
+  for (int side = 0; side < LP_SIDES; side++) {
+    double sample_ns = (double)changes->match.reports[side]->profile->sample_ns;
+    if (sample_ns == 0) {
+      return INFINITY; /* the run ended before its first sample */
+    }
+    /* A row that got no sample may still have deserved one. */
+    variance += fmax((double)times[side], sample_ns) * sample_ns;
+  }
+  return sqrt(variance);
+}
+
+static bool is_noise(const lp_changes *changes, const lp_change *change) {
+  const int64_t *times = change->values[LP_METRIC_TIME];
+  double run_ns = larger(changes->whole.values[LP_METRIC_TIME]);
+  double margin =
+      lp_measured(changes->match.reports[LP_NEW], LINEPROF_MEASURES_SAMPLES)
+          ? hypot(standard_errors * sampling_error(changes, times),
+                  sampled_drift * larger(times))
+          : fmax(timed_floor_ns, timed_floor_share * run_ns) +
+                timed_drift * larger(times);
+  return fabs((double)lp_growth(change, LP_METRIC_TIME)) <= margin;
+}
+
+/* ---- Each profile's figures -------------------------------------------- */
+
+typedef struct figures {
+  int64_t values[LP_METRIC_LIMIT];
+} figures;
+
+/* Indexed like the totals' arrays. */
+typedef struct side_figures {
+  figures *lines;
+  figures *functions;
+} side_figures;
+
+static void count_instructions(const lp_report *report, size_t index,
+                               const side_figures *side) {
+  const lp_function *function = &report->profile->functions[index];
+  lp_line_total *const *lines = report->totals.functions[index].lines;
+  for (size_t at = 0; at < function->instruction_count; at++) {
+    const lp_instruction *instruction = &function->instructions[at];
+    const lp_site *site = lp_find_site(function, instruction->line);
+    const lp_line_total *line = lines[site ? site - function->sites : 0];
+    side->lines[line - report->totals.lines].values[LP_METRIC_INSTRUCTIONS] +=
+        instruction->count;
+    side->functions[index].values[LP_METRIC_INSTRUCTIONS] += instruction->count;
+  }
+}
+
+static bool gather(lp_report *report, side_figures *side) {
+  const lp_totals *totals = &report->totals;
+  size_t function_count = report->profile->function_count;
+  side->lines = lp_report_array(report, totals->line_count, sizeof(figures));
+  side->functions = lp_report_array(report, function_count, sizeof(figures));
+  if (side->lines == NULL || side->functions == NULL) {
+    return false;
+  }
+  for (size_t index = 0; index < totals->line_count; index++) {
+    const lp_line_total *line = &totals->lines[index];
+    /* Line 0 is no line: its figures show in the row of its function. */
+    if (line->line > 0) {
+      side->lines[index] = (figures){{[LP_METRIC_HITS] = line->figures.hits,
+                                      [LP_METRIC_TIME] = line->figures.own_ns}};
+    }
+  }
+  for (size_t index = 0; index < function_count; index++) {
+    const lp_function_total *total = &totals->functions[index];
+    side->functions[index] =
+        (figures){{[LP_METRIC_HITS] = total->figures.hits,
+                   [LP_METRIC_CALLS] = total->calls.all,
+                   [LP_METRIC_TIME] = total->figures.self_ns}};
+    count_instructions(report, index, side);
+  }
+  return true;
+}
+
+static void add_figures(const lp_changes *changes, lp_change *change, int side,
+                        const figures *row) {
+  for (int metric = 0; metric < LP_METRIC_LIMIT; metric++) {
+    change->values[metric][side] +=
+        changes->compares[metric] ? row->values[metric] : 0;
+  }
+}
+
+/* ---- Rows -------------------------------------------------------------- */
+
+/* Returns whether the row has anything to show. */
+static bool judge(lp_changes *changes, lp_change *change) {
+  change->noisy = is_noise(changes, change);
+  for (lp_metric metric = 0; metric < LP_METRIC_LIMIT; metric++) {
+    int64_t growth = lp_growth(change, metric);
+    if (growth != 0 && (metric != LP_METRIC_TIME || !change->noisy)) {
+      double share =
+          fabs((double)growth) / larger(changes->whole.values[metric]);
+      change->size = fmax(change->size, share);
+      changes->counts_differ |= metric != LP_METRIC_TIME;
+    }
+  }
+  /* Without counts, a doubtful change in time is the best that there is. */
+  return change->size > 0 ||
+         (changes->work == LP_METRIC_TIME && lp_growth(change, changes->work));
+}
+
+static int compare_changes(const void *left_change, const void *right_change) {
+  const lp_change *left = left_change;
+  const lp_change *right = right_change;
+  int order = (right->size > left->size) - (right->size < left->size);
+  order = order ? order
+                : lp_compare(llabs(lp_growth(right, LP_METRIC_TIME)),
+                             llabs(lp_growth(left, LP_METRIC_TIME)));
+  order = order ? order : lp_compare(left->items[LP_NEW], right->items[LP_NEW]);
+  return order ? order : lp_compare(left->items[LP_OLD], right->items[LP_OLD]);
+}
+
+static void consider(lp_changes *changes, lp_change_list *list,
+                     figures *const rows[LP_SIDES], lp_change change) {
+  for (int side = 0; side < LP_SIDES; side++) {
+    int item = change.items[side];
+    if (item == LP_NONE) {
+      continue;
+    }
+    if (list == &changes->lines &&
+        changes->match.reports[side]->totals.lines[item].line == 0) {
+      return;
+    }
+    add_figures(changes, &change, side, &rows[side][item]);
+  }
+  if (judge(changes, &change)) {
+    list->items[list->count++] = change;
+  }
+}
+
+static bool list_changes(lp_changes *changes, lp_change_list *list,
+                         const lp_pairing *pairing,
+                         figures *const rows[LP_SIDES]) {
+  size_t room =
+      (size_t)pairing->counts[LP_OLD] + (size_t)pairing->counts[LP_NEW];
+  list->items = lp_arena_array(changes->match.arena, room, sizeof(lp_change));
+  if (list->items == NULL) {
+    return false;
+  }
+  for (int item = 0; item < pairing->counts[LP_OLD]; item++) {
+    consider(changes, list, rows,
+             (lp_change){.items = {item, pairing->partners[LP_OLD][item]}});
+  }
+  for (int item = 0; item < pairing->counts[LP_NEW]; item++) {
+    if (lp_is_single(pairing, LP_NEW, item)) {
+      consider(changes, list, rows, (lp_change){.items = {LP_NONE, item}});
+    }
+  }
+  qsort(list->items, list->count, sizeof(lp_change), compare_changes);
+  return true;
+}
+
+static void choose_metrics(lp_changes *changes, const lineprof_profile *old,
+                           const lineprof_profile *new) {
+  unsigned both = old->measures & new->measures;
+  bool *compares = changes->compares;
+  compares[LP_METRIC_INSTRUCTIONS] = both & LINEPROF_MEASURES_INSTRUCTIONS;
+  compares[LP_METRIC_HITS] = both & LINEPROF_MEASURES_COUNTS;
+  compares[LP_METRIC_CALLS] = both & LINEPROF_MEASURES_COUNTS;
+  compares[LP_METRIC_TIME] = strcmp(old->clock, new->clock) == 0 &&
+                             strcmp(old->engine, new->engine) == 0;
+  changes->work = compares[LP_METRIC_INSTRUCTIONS] ? LP_METRIC_INSTRUCTIONS
+                  : compares[LP_METRIC_HITS]       ? LP_METRIC_HITS
+                                                   : LP_METRIC_TIME;
+}
+
+bool lp_find_changes(lp_changes *changes, lp_report *old_report,
+                     lp_report *new_report) {
+  *changes = (lp_changes){.match = {.reports = {old_report, new_report},
+                                    .arena = &new_report->arena}};
+  lp_match *match = &changes->match;
+  side_figures sides[LP_SIDES];
+  if (!gather(old_report, &sides[LP_OLD]) ||
+      !gather(new_report, &sides[LP_NEW]) || !lp_match_profiles(match)) {
+    return false;
+  }
+  choose_metrics(changes, old_report->profile, new_report->profile);
+  for (int side = 0; side < LP_SIDES; side++) {
+    for (int item = 0; item < match->functions.counts[side]; item++) {
+      add_figures(changes, &changes->whole, side, &sides[side].functions[item]);
+    }
+  }
+  judge(changes, &changes->whole);
+  figures *const lines[] = {sides[LP_OLD].lines, sides[LP_NEW].lines};
+  figures *const functions[] = {sides[LP_OLD].functions,
+                                sides[LP_NEW].functions};
+  return list_changes(changes, &changes->lines, &match->lines, lines) &&
+         list_changes(changes, &changes->functions, &match->functions,
+                      functions);
+}
