@@ -1,0 +1,78 @@
+# Fills in TEMPLATE with STYLE, LIBRARIES, MODULES and LICENCE, and writes it to
+# OUTPUT as two C strings: what goes before a profile's data, and what after.
+cmake_minimum_required(VERSION 3.18)
+
+function(read_files result)
+  set(all "")
+  foreach(file IN LISTS ARGN)
+    file(READ "${file}" text)
+    string(APPEND all "${text}\n")
+  endforeach()
+  string(TOLOWER "${all}" lower)
+  if(lower MATCHES "</script|</style|<!--")
+    message(FATAL_ERROR "'${CMAKE_MATCH_0}' would break the page, in: ${ARGN}")
+  endif()
+  set(${result} "${all}" PARENT_SCOPE)
+endfunction()
+
+# A content security policy names a text by its hash in base 64.
+function(policy_hash result text)
+  set(digits "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/")
+  string(SHA256 hex "${text}")
+  set(encoded "")
+  foreach(start RANGE 0 63 3)
+    string(SUBSTRING "${hex}00" ${start} 3 twelve_bits)
+    foreach(shift 6 0)
+      math(EXPR index "(0x${twelve_bits} >> ${shift}) & 63")
+      string(SUBSTRING "${digits}" ${index} 1 digit)
+      string(APPEND encoded "${digit}")
+    endforeach()
+  endforeach()
+  string(SUBSTRING "${encoded}" 0 43 encoded)
+  set(${result} "'sha256-${encoded}='" PARENT_SCOPE)
+endfunction()
+
+function(read_licence result file)
+  file(READ "${file}" text)
+  # Debian's file also has the terms of parts that are not embedded.
+  if(text MATCHES "\nLicense: Expat\n(( [^\n]*\n)+)")
+    string(REPLACE "\n .\n" "\n\n" text "${CMAKE_MATCH_1}")
+  endif()
+  string(REPLACE "&" "&amp;" text "${text}")
+  string(REPLACE "<" "&lt;" text "${text}")
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(append_c_string name text)
+  string(HEX "${text}" hex)
+  string(REGEX REPLACE "(................................)" "\\1\n" hex "${hex}")
+  string(REGEX REPLACE "([0-9a-f][0-9a-f])" "'\\\\x\\1'," bytes "${hex}")
+  set(code "${code}const char ${name}[] = {\n${bytes}0};\n" PARENT_SCOPE)
+endfunction()
+
+read_files(style "${STYLE}")
+read_files(libraries ${LIBRARIES})
+read_files(modules ${MODULES})
+read_licence(licence "${LICENCE}")
+
+# The modules become one, so no two may declare the same name.
+string(REGEX REPLACE "\nimport {[^}]*} from \"[^\"]*\";" "" modules "${modules}")
+string(REPLACE "\nexport " "\n" modules "${modules}")
+
+foreach(part style libraries modules)
+  policy_hash(${part}_hash "${${part}}")
+endforeach()
+
+set(data "<the data>")
+file(READ "${TEMPLATE}" page)
+string(CONFIGURE "${page}" page @ONLY)
+string(FIND "${page}" "${data}" start)
+string(LENGTH "${data}" length)
+math(EXPR end "${start} + ${length}")
+string(SUBSTRING "${page}" 0 ${start} before)
+string(SUBSTRING "${page}" ${end} -1 after)
+
+set(code "#include \"report/html/html.h\"\n")
+append_c_string(lp_html_before_data "${before}")
+append_c_string(lp_html_after_data "${after}")
+file(WRITE "${OUTPUT}" "${code}")

@@ -1,0 +1,235 @@
+// The rows of an annotated file: its lines, with callers above each function
+// and callees under each line.
+import { callLabel, describeRoutine } from "./calls.js";
+import { Columns, shareCell, timeCell } from "./columns.js";
+import { button, element, link } from "./dom.js";
+import { Highlighter } from "./highlight.js";
+import { sourceAddress } from "./links.js";
+import { formatCount } from "./numbers.js";
+import { hasRun, run } from "./profile.js";
+
+/**
+ * @typedef {import("./profile.js").Call} Call
+ * @typedef {import("./profile.js").Line} Line
+ * @typedef {import("./profile.js").Routine} Routine
+ * @typedef {import("./profile.js").Source} Source
+ * @typedef {"caller" | "callee"} Side
+ *
+ * @typedef {{kind: "text", number: number, line?: Line}
+ *   | {kind: "heading", routine: Routine}
+ *   | {kind: Side, call: Call, above: number}
+ *   | {kind: "more", side: Side, calls: Call[], above: number}} Entry
+ */
+
+const mainCalls = 3;
+
+/**
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => number} lineOf
+ */
+function groupByLine(items, lineOf) {
+  /** @type {Map<number, Item[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const group = groups.get(lineOf(item)) ?? [];
+    groups.set(lineOf(item), group);
+    group.push(item);
+  }
+  return groups;
+}
+
+export class Listing {
+  /** @type {Entry[]} */
+  entries = [];
+  showsCalls = true;
+  /** @type {Set<Call[]>} */
+  #unfolded = new Set();
+  #source;
+  #highlighter;
+  #onUnfold;
+  #hottestNs;
+
+  /**
+   * @param {Source} source
+   * @param {() => void} onUnfold asks for the rows to be built again
+   */
+  constructor(source, onUnfold) {
+    this.#source = source;
+    this.#onUnfold = onUnfold;
+    this.#highlighter = new Highlighter(source);
+    this.#hottestNs = source.lines.reduce(
+      (most, line) => Math.max(most, line.figures.ownNs),
+      1,
+    );
+    const last = Math.max(source.text.length, source.lines.at(-1)?.number ?? 0);
+    const lineless = source.routines.flatMap((owner) => owner.lineless ?? []);
+    this.columns = new Columns([...source.lines, ...lineless])
+      .count("hits", (line) => line.figures.hits)
+      .time("total")
+      .time("self")
+      .timePer("hit", (line) => line.figures.hits)
+      .share("total")
+      .memory()
+      .figure("line", "line", () => last, () => element("span", ""), `${last}`.length + 1)
+      .text("source", "1fr", () => "", () => "");
+  }
+
+  /**
+   * From 0 to 1. The root keeps lukewarm lines in sight beside a very hot one.
+   * @param {Line} line
+   */
+  heatOf(line) {
+    return Math.sqrt(Math.min(1, line.figures.ownNs / this.#hottestNs));
+  }
+
+  build() {
+    const { text, lines, routines } = this.#source;
+    const starts = groupByLine(
+      routines.filter((routine) => hasRun(routine.figures) || routine.calls.all),
+      (routine) => Math.max(1, routine.firstLine),
+    );
+    const code = new Map(lines.map((line) => [line.number, line]));
+    // Code can lie past the text, or the text be unknown.
+    const beyond = new Set(
+      [...starts.keys(), ...code.keys()].filter((at) => at > text.length),
+    );
+    this.entries = [];
+    for (const number of [
+      ...text.map((_, index) => index + 1),
+      ...[...beyond].sort((a, b) => a - b),
+    ]) {
+      starts.get(number)?.forEach((routine) => this.#addRoutine(routine));
+      this.#addLine(number, code.get(number));
+    }
+  }
+
+  /** @param {Routine} routine */
+  #addRoutine(routine) {
+    if (this.showsCalls) this.entries.push({ kind: "heading", routine });
+    this.#addCalls("caller", routine.callers, 0);
+    const { lineless } = routine;
+    if (lineless && (hasRun(lineless.figures) || lineless.callees.length)) {
+      // A call takes a moment to reach its first line, which is seldom news.
+      const minor = lineless.figures.totalNs < routine.figures.totalNs / 100;
+      if (!minor || lineless.callees.length) this.#addLine(0, lineless);
+    }
+  }
+
+  /**
+   * @param {number} number
+   * @param {Line} [line]
+   */
+  #addLine(number, line) {
+    this.entries.push({ kind: "text", number, line });
+    if (line) this.#addCalls("callee", line.callees, number);
+  }
+
+  /**
+   * @param {Side} side
+   * @param {Call[]} calls
+   * @param {number} above the line whose indent they follow, or 0
+   */
+  #addCalls(side, calls, above) {
+    if (!this.showsCalls) return;
+    const whole = calls.length <= mainCalls + 1 || this.#unfolded.has(calls);
+    for (const call of whole ? calls : calls.slice(0, mainCalls)) {
+      this.entries.push({ kind: side, call, above });
+    }
+    if (!whole) this.entries.push({ kind: "more", side, calls, above });
+  }
+
+  /** @param {number} index into the entries */
+  row(index) {
+    const entry = this.entries[index];
+    switch (entry.kind) {
+      case "text":
+        return this.#textRow(entry.number, entry.line);
+      case "heading": {
+        const name = element("b", "", entry.routine.name);
+        const facts = element("span", "faint", describeRoutine(entry.routine));
+        return this.#noteRow("heading", element("span", "", name, "  ", facts));
+      }
+      case "more":
+        return this.#moreRow(entry.side, entry.calls, entry.above);
+      default: {
+        const label = callLabel(entry.call, entry.kind);
+        return this.#noteRow(entry.kind, label, entry.call.timeNs, entry.above);
+      }
+    }
+  }
+
+  /**
+   * @param {number} number
+   * @param {Line} [line]
+   */
+  #textRow(number, line) {
+    const ran = line && hasRun(line.figures);
+    const row = this.columns.row((column) => {
+      if (column.key === "line") return this.#gutter(number, line);
+      if (column.key === "source") return this.#codeCell(number);
+      const known = column.key === "hits" ? number > 0 || line?.figures.hits : ran;
+      return line && known ? column.cell(line) : undefined;
+    });
+    row.dataset.line = String(number);
+    row.classList.toggle("unrun", run.hasCounts && Boolean(line) && !ran);
+    if (line) row.style.setProperty("--heat", String(this.heatOf(line)));
+    return row;
+  }
+
+  /**
+   * @param {number} number
+   * @param {Line} [line]
+   */
+  #gutter(number, line) {
+    const cell = element("span", "figure gutter");
+    if (number > 0) {
+      cell.append(link(sourceAddress(this.#source, number), String(number)));
+    }
+    cell.classList.toggle("hot", line !== undefined && this.heatOf(line) > 0.6);
+    return cell;
+  }
+
+  /** @param {number} number */
+  #codeCell(number) {
+    return number > 0
+      ? element("span", "code", this.#highlighter.line(number))
+      : element("span", "code faint", "(on no line of this function)");
+  }
+
+  /**
+   * @param {Side} side
+   * @param {Call[]} calls
+   * @param {number} above
+   */
+  #moreRow(side, calls, above) {
+    const rest = calls.slice(mainCalls);
+    const label = button(`${formatCount(rest.length)} more ${side}s`, () => {
+      this.#unfolded.add(calls);
+      this.#onUnfold();
+    });
+    const timeNs = rest.reduce((sum, call) => sum + call.timeNs, 0);
+    return this.#noteRow(side, label, timeNs, above);
+  }
+
+  /**
+   * @param {string} kind
+   * @param {HTMLElement} label
+   * @param {number} timeNs
+   * @param {number} above
+   */
+  #noteRow(kind, label, timeNs = 0, above = 0) {
+    const text = this.#source.text[above - 1] ?? "";
+    const indent = /^[ \t]{0,40}/.exec(text)?.[0] ?? "";
+    const lead = kind === "callee" ? `${indent}  ` : "";
+    const row = this.columns.row(({ key }) => {
+      if (key === "source") return element("span", "code", lead, label);
+      if (key === "line") return element("span", "gutter");
+      if (timeNs === 0) return undefined;
+      if (key === "total") return timeCell(timeNs);
+      return key === "total-share" ? shareCell(timeNs) : undefined;
+    });
+    row.classList.add(kind);
+    return row;
+  }
+}

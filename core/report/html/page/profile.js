@@ -1,0 +1,144 @@
+// The profile that html.c wrote into the page, as objects that point to each
+// other.
+import { part } from "./dom.js";
+
+/**
+ * @typedef {object} Run
+ * @property {string} command
+ * @property {string} runtime
+ * @property {string} header the terminal's lines of "Label: value"
+ * @property {number} programNs what 100% stands for
+ * @property {number} noiseNs
+ * @property {string} unit of all times in columns
+ * @property {number} stepNs what their last digit stands for
+ * @property {number} decimals
+ * @property {boolean} hasCounts
+ * @property {boolean} hasRecursion
+ * @property {boolean} hasCollector
+ * @property {boolean} hasAllocations
+ *
+ * @typedef {ReturnType<typeof readFigures>} Figures
+ * @typedef {ReturnType<typeof readCalls>} Calls
+ *
+ * @typedef {object} Source
+ * @property {string} path no two are alike
+ * @property {string} brief
+ * @property {boolean} shown whether the filters let it through
+ * @property {Figures} figures
+ * @property {string[]} text its lines; none if they are unknown
+ * @property {Line[]} lines those with code, in rising order, from 1
+ * @property {Routine[]} routines
+ *
+ * @typedef {object} Routine a function of the profiled program
+ * @property {number} id
+ * @property {string} name
+ * @property {string} kind
+ * @property {boolean} shown
+ * @property {Source | undefined} source
+ * @property {number} firstLine
+ * @property {Figures} figures
+ * @property {Calls} calls
+ * @property {Call[]} callers the longest first
+ * @property {Line} [lineless] what it did on no line
+ *
+ * @typedef {object} Line
+ * @property {Routine} routine
+ * @property {number} number
+ * @property {Figures} figures
+ * @property {Call[]} callees the longest first
+ *
+ * @typedef {object} Call the other end of some calls
+ * @property {Routine | undefined} routine none for the host
+ * @property {number} [line] where a caller made them
+ * @property {number} timeNs
+ * @property {Calls} calls
+ *
+ * @typedef {object} Data
+ * @property {Run} run
+ * @property {[string, string, boolean, number[], string[]][]} sources
+ * @property {[string, string, boolean, number, number, number[], number[]][]} functions
+ * @property {([] | [number, number, number[], [number, number, number[]][]])[]} lines
+ * @property {[number, number, number, number, number[]][]} edges
+ * @property {[parent: number, routine: number, line: number, selfNs: number][]} nodes
+ * @property {number[]} rankedLines
+ * @property {number[]} rankedFunctions
+ * @property {number[]} rankedSources
+ */
+
+/** @param {number[]} row */
+function readFigures(row) {
+  const [hits, selfNs, totalNs, ownNs, collectorNs, bytes, allocations] = row;
+  return { hits, selfNs, totalNs, ownNs, collectorNs, bytes, allocations };
+}
+
+/** @param {number[]} row */
+function readCalls([all, tail, recursive]) {
+  return { all, tail, recursive };
+}
+
+/** @type {Data} */
+const data = JSON.parse(part("#profile").textContent);
+
+export const { run, nodes } = data;
+
+/** @type {Source[]} */
+const sources = data.sources.map(([path, brief, shown, row, text]) => {
+  const figures = readFigures(row);
+  return { path, brief, shown, figures, text, lines: [], routines: [] };
+});
+
+export const routines = data.functions.map((row, id) => {
+  const [name, kind, shown, source, firstLine, figures, calls] = row;
+  /** @type {Routine} */
+  const routine = {
+    id,
+    name,
+    kind,
+    shown,
+    source: sources[source],
+    firstLine,
+    figures: readFigures(figures),
+    calls: readCalls(calls),
+    callers: [],
+  };
+  routine.source?.routines.push(routine);
+  return routine;
+});
+
+const allLines = data.lines.map((row) => {
+  if (row.length === 0) return undefined;
+  const [owner, number, figures, callees] = row;
+  const routine = routines[owner];
+  /** @type {Line} */
+  const line = {
+    routine,
+    number,
+    figures: readFigures(figures),
+    callees: callees.map(([callee, timeNs, calls]) => ({
+      routine: routines[callee],
+      timeNs,
+      calls: readCalls(calls),
+    })),
+  };
+  if (number === 0) routine.lineless = line;
+  else routine.source?.lines.push(line);
+  return line;
+});
+
+for (const [caller, line, callee, timeNs, row] of data.edges) {
+  const call = { routine: routines[caller], line, timeNs, calls: readCalls(row) };
+  routines[callee].callers.push(call);
+}
+for (const { callers } of routines) {
+  callers.sort((a, b) => b.timeNs - a.timeNs || b.calls.all - a.calls.all);
+}
+
+// Each holds what passes the filters, the hottest first.
+export const rankedLines = data.rankedLines.flatMap((at) => allLines[at] ?? []);
+export const rankedRoutines = data.rankedFunctions.map((at) => routines[at]);
+export const rankedSources = data.rankedSources.map((at) => sources[at]);
+
+/** @param {Figures} figures */
+export function hasRun(figures) {
+  return figures.hits > 0 || figures.totalNs > 0;
+}

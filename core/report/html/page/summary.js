@@ -1,0 +1,62 @@
+// The first view: the run as a whole, and where its time went.
+import { element, link } from "./dom.js";
+import { rankedLines, rankedRoutines, run } from "./profile.js";
+import { lineTable, routineTable } from "./tables.js";
+
+const topCount = 10;
+
+// A value goes on in the lines that start with spaces.
+const facts = Array.from(
+  run.header.replace(/\n +/g, " ").matchAll(/^([^:\n]+): *(.*)$/gm),
+  ([, label, value]) => ({ label, value }),
+);
+
+export const caveats = facts.filter(({ label }) =>
+  ["Warning", "Note"].includes(label),
+);
+
+/**
+ * @template {import("./columns.js").Measured} Item
+ * @param {string} heading
+ * @param {import("./tables.js").Table<Item>} table
+ */
+function topSection(heading, { noun, items, columns }) {
+  const rows = element("div", "rows", columns.captions());
+  columns.layOut(rows);
+  for (const item of items) {
+    rows.append(columns.row((column) => column.cell(item)));
+  }
+  return element(
+    "section",
+    "",
+    element("h2", "", heading, link(`#${noun}s`, `all ${noun}s`)),
+    items.length > 0
+      ? element("div", "card", rows)
+      : element("p", "faint", `No ${noun} was seen to run.`),
+  );
+}
+
+/** @returns {import("./route.js").View} */
+export function summaryView() {
+  const cards = facts
+    .filter((fact) => fact.label !== "Command" && !caveats.includes(fact))
+    .map(({ label, value }) =>
+      element("div", "card", element("dt", "", label), element("dd", "", value)),
+    );
+  const page = element(
+    "div",
+    "scroller summary",
+    element("h1", "", run.command),
+    ...caveats.map(({ label, value }) =>
+      element("p", "caveat", element("b", "", `${label}: `), value),
+    ),
+    element("dl", "facts", ...cards),
+    topSection("Hottest lines", lineTable(rankedLines.slice(0, topCount))),
+    topSection(
+      "Functions by self time",
+      routineTable(rankedRoutines.slice(0, topCount)),
+    ),
+  );
+  page.tabIndex = 0;
+  return { title: "summary", parts: [page] };
+}

@@ -1,0 +1,211 @@
+// The sortable, searchable tables of lines, functions and files.
+import { Columns } from "./columns.js";
+import { button, element, link, matcher, searchBox, visible } from "./dom.js";
+import { quoteLine } from "./highlight.js";
+import { placeName, routineLink, sourceAddress } from "./links.js";
+import { formatCount, formatCountOf } from "./numbers.js";
+import { rankedLines, rankedRoutines, rankedSources, run } from "./profile.js";
+import { remember } from "./route.js";
+import { RowList } from "./rows.js";
+
+/**
+ * @typedef {import("./columns.js").Measured} Measured
+ * @typedef {import("./profile.js").Line} Line
+ * @typedef {import("./profile.js").Routine} Routine
+ * @typedef {import("./profile.js").Source} Source
+ */
+
+/**
+ * @template {Measured} Item
+ * @typedef {object} Table
+ * @property {string} noun
+ * @property {Item[]} items
+ * @property {string} order the key of the column that ranked them
+ * @property {Columns<Item>} columns
+ * @property {(item: Item) => string} searchText
+ */
+
+/** @param {Line} line */
+function lineText({ routine, number }) {
+  return routine.source?.text[number - 1] ?? "";
+}
+
+/**
+ * Sorts by file, then by line as a number.
+ * @param {Routine} routine
+ * @param {number} line
+ */
+function placeKey(routine, line) {
+  return `${routine.source?.brief ?? ""}\0${String(line).padStart(10)}`;
+}
+
+/**
+ * @param {Line[]} items
+ * @returns {Table<Line>}
+ */
+export function lineTable(items = rankedLines) {
+  const columns = new Columns(items)
+    .share("own")
+    .time("own")
+    .time("self")
+    .time("total")
+    .count("hits", (line) => line.figures.hits)
+    .timePer("hit", (line) => line.figures.hits)
+    .memory()
+    .text(
+      "place",
+      "26ch",
+      (line) => placeKey(line.routine, line.number),
+      ({ routine, number }) =>
+        routineLink(placeName(routine, number), routine, number),
+    )
+    .text(
+      "function",
+      "20ch",
+      (line) => line.routine.name,
+      (line) => line.routine.name,
+    )
+    .text(
+      "source",
+      "minmax(40ch, 1fr)",
+      (line) => lineText(line).trim(),
+      ({ routine: { source }, number }) =>
+        source ? quoteLine(source, number) : "",
+    );
+  /** @param {Line} line */
+  const searchText = (line) =>
+    `${line.routine.source?.path}:${line.number} ${line.routine.name} ${lineText(line)}`;
+  return { noun: "line", items, order: "own", columns, searchText };
+}
+
+/**
+ * @param {Routine[]} items
+ * @returns {Table<Routine>}
+ */
+export function routineTable(items = rankedRoutines) {
+  const columns = new Columns(items)
+    .share("self")
+    .time("self")
+    .share("total")
+    .time("total")
+    .count("calls", (routine) => routine.calls.all);
+  if (run.hasRecursion && items.some((routine) => routine.calls.recursive)) {
+    columns.count("recursive", (routine) => routine.calls.recursive);
+  }
+  columns
+    .timePer("call", (routine) => routine.calls.all)
+    .memory()
+    .text(
+      "function",
+      "minmax(26ch, 1fr)",
+      (routine) => routine.name,
+      (routine) => routineLink(routine.name, routine),
+    )
+    .text(
+      "place",
+      "minmax(26ch, 1fr)",
+      (routine) => placeKey(routine, routine.firstLine),
+      (routine) => placeName(routine),
+    );
+  /** @param {Routine} routine */
+  const searchText = ({ name, source, firstLine, kind }) =>
+    `${name} ${source ? `${source.path}:${firstLine}` : kind}`;
+  return { noun: "function", items, order: "self", columns, searchText };
+}
+
+/** @returns {Table<Source>} */
+export function sourceTable() {
+  const items = rankedSources;
+  /** @param {Source} source */
+  const searchText = (source) => source.path;
+  /** @param {Source} source */
+  const countRun = (source) =>
+    source.lines.filter((line) => line.figures.hits > 0).length;
+  const counts = new Map(items.map((source) => [source, countRun(source)]));
+  const columns = new Columns(items)
+    .share("own")
+    .time("own")
+    .time("self")
+    .count("hits", (source) => source.figures.hits)
+    .count("lines run", (source) => counts.get(source) ?? 0)
+    .count("lines of code", (source) => source.lines.length)
+    .text("file", "minmax(60ch, 1fr)", searchText, (source) =>
+      Object.assign(link(sourceAddress(source, 0), source.path), {
+        title: visible(source.path),
+      }),
+    );
+  return { noun: "file", items, order: "own", columns, searchText };
+}
+
+/**
+ * Figures start with the largest and text with A. Ties keep their rank.
+ * @template {Measured} Item
+ * @param {Item[]} items
+ * @param {import("./columns.js").Column<Item>} column
+ * @param {boolean} rising
+ */
+function sortedBy(items, column, rising) {
+  const sign = rising ? 1 : -1;
+  return items
+    .map((item) => ({ item, key: column.value(item) }))
+    .sort((a, b) => (a.key < b.key ? -sign : a.key > b.key ? sign : 0))
+    .map(({ item }) => item);
+}
+
+/**
+ * @template {Measured} Item
+ * @param {Table<Item>} table
+ * @param {URLSearchParams} settings
+ * @returns {import("./route.js").View}
+ */
+export function tableView({ noun, items, order, columns, searchText }, settings) {
+  /** @param {string | null} key */
+  const columnFor = (key) => columns.list.find((column) => column.key === key);
+  let chosen = columnFor(settings.get("sort")) ?? columnFor(order);
+  let reversed = settings.has("reverse");
+  let query = settings.get("find") ?? "";
+  let shown = items;
+
+  const list = new RowList(
+    (index) => columns.row((column) => column.cell(shown[index])),
+    200,
+  );
+  const status = element("output", "faint");
+  const captions = columns.captions((column) =>
+    button(column.caption, () => {
+      reversed = column === chosen && !reversed;
+      chosen = column;
+      change();
+    }),
+  );
+
+  function update() {
+    const matches = matcher(query);
+    const rising = reversed !== Boolean(chosen?.isText);
+    shown = query ? items.filter((item) => matches(searchText(item))) : items;
+    if (chosen) shown = sortedBy(shown, chosen, rising);
+    const direction = rising ? "ascending" : "descending";
+    columns.list.forEach((column, index) => {
+      captions.children[index].ariaSort = column === chosen ? direction : null;
+    });
+    const part = query ? `${formatCount(shown.length)} of ` : "";
+    status.value = part + formatCountOf(items.length, noun);
+    list.reset(shown.length);
+  }
+
+  function change() {
+    remember({ sort: chosen?.key ?? "", reverse: +reversed, find: query });
+    list.jumpTo(-1);
+    update();
+  }
+
+  const search = searchBox(`Search ${noun}s`, query, (value) => {
+    query = value;
+    change();
+  });
+  columns.layOut(list.content);
+  list.content.prepend(captions);
+  update();
+  const parts = [element("div", "toolbar", search, status), list.element];
+  return { title: `${noun}s`, parts, list, keys: list.keys };
+}
