@@ -128,6 +128,8 @@ static row make_row(const table *sheet, const lp_change *change) {
                               : lp_format_count(llabs(growth)));
     if (growth != 0) {
       figures.cells[metric][1] = lp_format_growth(change, metric);
+    } else if (metric == LP_METRIC_TIME && !change->values[metric][LP_OLD]) {
+      figures.cells[metric][0] = (lp_cell){"-"}; /* neither run saw any */
     }
   }
   return figures;
@@ -215,8 +217,12 @@ static void put_function(const table *sheet, const lp_change *change) {
   const lp_function *function =
       &report->profile->functions[change->items[side]];
   lp_put(sink, mark_of(change));
-  lp_put_string(sheet->out, function->name, LP_NAME_WIDTH);
-  if (function->source != LP_NONE) {
+  if (side == LP_NEW) {
+    lp_put_function(sheet->out, change->items[side], false);
+  } else {
+    lp_put_string(sheet->out, function->name, LP_NAME_WIDTH);
+  }
+  if (side == LP_OLD && function->source != LP_NONE) {
     lp_put(sink, " (");
     lp_put_place(sink, report->names[function->source].brief,
                  function->first_line);

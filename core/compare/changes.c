@@ -18,7 +18,12 @@ static const double timed_drift = 0.3;
 
 /* With no samples to go by: what one interruption can add to any row. */
 static const double timed_floor_ns = 1e6;
-static const double timed_floor_share = 0.005;
+
+/*
+ * Where an engine cannot see the collector, its pauses land on whichever line
+ * allocates next, and any edit moves them. This is a share of the run.
+ */
+static const double hidden_pause_share = 0.03;
 
 static double larger(const int64_t values[LP_SIDES]) {
   return fmax((double)values[LP_OLD], (double)values[LP_NEW]);
@@ -42,13 +47,15 @@ static double sampling_error(const lp_changes *changes,
 
 static bool is_noise(const lp_changes *changes, const lp_change *change) {
   const int64_t *times = change->values[LP_METRIC_TIME];
-  double run_ns = larger(changes->whole.values[LP_METRIC_TIME]);
-  double margin =
-      lp_measured(changes->match.reports[LP_NEW], LINEPROF_MEASURES_SAMPLES)
-          ? hypot(standard_errors * sampling_error(changes, times),
-                  sampled_drift * larger(times))
-          : fmax(timed_floor_ns, timed_floor_share * run_ns) +
-                timed_drift * larger(times);
+  const lp_report *report = changes->match.reports[LP_NEW];
+  double margin = lp_measured(report, LINEPROF_MEASURES_SAMPLES)
+                      ? hypot(standard_errors * sampling_error(changes, times),
+                              sampled_drift * larger(times))
+                      : hypot(timed_floor_ns, timed_drift * larger(times));
+  if (!lp_measured(report, LINEPROF_MEASURES_COLLECTOR)) {
+    double run_ns = larger(changes->whole.values[LP_METRIC_TIME]);
+    margin = hypot(margin, hidden_pause_share * run_ns);
+  }
   return fabs((double)lp_growth(change, LP_METRIC_TIME)) <= margin;
 }
 
@@ -96,9 +103,12 @@ static bool gather(lp_report *report, side_figures *side) {
   }
   for (size_t index = 0; index < function_count; index++) {
     const lp_function_total *total = &totals->functions[index];
+    lp_function_kind kind = report->profile->functions[index].kind;
+    /* The steps of the collector are no calls, and vary with any string. */
+    bool is_code = kind == LP_FUNCTION_SCRIPT || kind == LP_FUNCTION_NATIVE;
     side->functions[index] =
         (figures){{[LP_METRIC_HITS] = total->figures.hits,
-                   [LP_METRIC_CALLS] = total->calls.all,
+                   [LP_METRIC_CALLS] = is_code ? total->calls.all : 0,
                    [LP_METRIC_TIME] = total->figures.self_ns}};
     count_instructions(report, index, side);
   }
