@@ -7,6 +7,8 @@
 #include "report/export/graph.h"
 #include "report/export/labels.h"
 
+#include <string.h>
+
 /* It bounds the file. Also, dprofpp cuts a count after six digits. */
 enum { MOST_EMPTY_CALLS = 500000 };
 
@@ -126,10 +128,7 @@ static void put_definition(const writer *out, int function, const char *label) {
   lp_sink *sink = &out->report->sink;
   const routine *callee = &out->routines[function];
   int64_t calls = out->report->totals.functions[function].calls.all;
-  const char *divide = label + 1;
-  while (divide[0] != ':' || divide[1] != ':') {
-    divide++;
-  }
+  const char *divide = strstr(label + 1, "::");
   lp_put_format(sink, "& %x ", (unsigned)function);
   lp_put_bytes(sink, label, (size_t)(divide - label));
   lp_put_char(sink, ' ');

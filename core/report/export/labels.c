@@ -64,6 +64,16 @@ static void put_part(lp_sink *draft, const char *text) {
                LONGEST_PART);
 }
 
+/* A function without a name goes by its place, which the label has anyway. */
+static const char *name_of(const lp_function *function) {
+  char ending[16];
+  snprintf(ending, sizeof ending, ":%d", function->first_line);
+  const char *colon = strrchr(function->name, ':');
+  bool is_place =
+      function->first_line > 0 && colon != NULL && strcmp(colon, ending) == 0;
+  return is_place ? "anonymous" : function->name;
+}
+
 static void draft_label(const lp_report *report, const lp_function *function,
                         lp_label_style style, lp_sink *draft) {
   const char *file = function->source == LP_NONE
@@ -74,7 +84,7 @@ static void draft_label(const lp_report *report, const lp_function *function,
     put_part(draft, file != NULL ? file : lp_kind_names[function->kind]);
     lp_put(draft, "::");
   }
-  put_part(draft, function->name);
+  put_part(draft, name_of(function));
   if (shows_file) {
     lp_put(draft, " (");
     put_part(draft, file);
