@@ -63,6 +63,11 @@ named["(1) <T>"]() named["'\"$x\\\xff"]()
 if not never then
   print "unreached"
 end
+local function moved()
+  coroutine.yield((coroutine.running()))
+  spin(4)
+end
+assert(coroutine.resume(coroutine.wrap(moved)()))
 ]]
 
 files["lib/caf\xe9; (1),x.lua"] = [[

@@ -142,8 +142,12 @@ for _, case in ipairs(cases) do
       assert_labels(read.rows, table.unpack(awkward_labels))
       assert.equal(25, read.rows["fib (app.lua:7)"].calls)
       assert.equal(21, read.rows["tail (app.lua:20)"].calls)
-      assert.equal(38, read.rows["spin (app.lua:2)"].calls)
+      assert.equal(39, read.rows["spin (app.lua:2)"].calls)
       assert.equal(1, read.rows["producer (app.lua:24)"].calls)
+      if is_complete then
+        -- Its one call, and one that stands for the time after it moved.
+        assert.equal(2, read.rows["moved (app.lua:61)"].calls)
+      end
       for _, path in ipairs { "app.lua", "lib/caf\xe9; (1),x.lua" } do
         local shown = read.source(path)
         local in_json = profile.workspace:path(path):gsub("\xe9", "é")
