@@ -10,7 +10,9 @@ export default [
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   {
     files: ["core/report/html/page/*.js"],
-    languageOptions: { globals: { ...globals.browser, CodeMirror: "readonly" } },
+    languageOptions: {
+      globals: { ...globals.browser, CodeMirror: "readonly" },
+    },
   },
   {
     files: ["tests/**"],

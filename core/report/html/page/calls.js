@@ -17,8 +17,8 @@ import { RowList } from "./rows.js";
  */
 function describeCalls({ all, tail, recursive }) {
   if (!run.hasCounts || all === 0) return "";
-  const parts = [formatCountOf(all, "call")];
-  if (tail > 0) parts.push(`${formatCount(tail)} tail`);
+  const parts = [formatCountOf(all, tail === all ? "tail call" : "call")];
+  if (tail > 0 && tail < all) parts.push(`${formatCount(tail)} tail`);
   if (run.hasRecursion && recursive > 0) {
     parts.push(`${formatCount(recursive)} recursive`);
   }

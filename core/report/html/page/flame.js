@@ -1,6 +1,13 @@
 // The flame graph, with callers at the top. It builds only the frames that are
 // wide enough to see, on the rows that are near the window.
-import { button, checkbox, element, matcher, searchBox, visible } from "./dom.js";
+import {
+  button,
+  checkbox,
+  element,
+  matcher,
+  searchBox,
+  visible,
+} from "./dom.js";
 import { levelsOf, makeFrames, timeWithin } from "./frames.js";
 import { placeName, routineAddress, routineLink } from "./links.js";
 import { describeTime, formatShare } from "./numbers.js";
@@ -40,7 +47,8 @@ export class FlameView {
   /** @param {URLSearchParams} settings */
   constructor(settings) {
     this.#byLine = settings.has("lines");
-    this.#frames = framesByGrouping.get(this.#byLine) ?? makeFrames(this.#byLine);
+    this.#frames =
+      framesByGrouping.get(this.#byLine) ?? makeFrames(this.#byLine);
     framesByGrouping.set(this.#byLine, this.#frames);
     this.#top = this.#frames[Number(settings.get("zoom"))] ?? this.#frames[0];
     this.#chosen = this.#top;
@@ -169,7 +177,9 @@ export class FlameView {
     content.querySelector(".chosen")?.classList.remove("chosen");
     this.#chosen = frame;
     this.list.reveal(frame.depth);
-    content.querySelector(`[data-frame="${frame.id}"]`)?.classList.add("chosen");
+    content
+      .querySelector(`[data-frame="${frame.id}"]`)
+      ?.classList.add("chosen");
     this.#describe(frame);
   }
 

@@ -104,7 +104,8 @@ export function makeFrames(byLine) {
 export function levelsOf(top, leastNs) {
   /** @type {Frame[][]} */
   const levels = [];
-  for (let frame = top.parent; frame; frame = frame.parent) levels.push([frame]);
+  for (let frame = top.parent; frame; frame = frame.parent)
+    levels.push([frame]);
   levels.reverse();
   for (let level = [top]; level.length > 0; ) {
     levels.push(level);

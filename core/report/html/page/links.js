@@ -61,6 +61,10 @@ export function routineLabel(routine, line) {
     "span",
     "",
     routineLink(routine.name, routine, line),
-    element("span", "faint", place && place !== routine.name ? ` ${place}` : ""),
+    element(
+      "span",
+      "faint",
+      place && place !== routine.name ? ` ${place}` : "",
+    ),
   );
 }

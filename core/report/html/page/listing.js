@@ -6,7 +6,7 @@ import { button, element, link } from "./dom.js";
 import { Highlighter } from "./highlight.js";
 import { sourceAddress } from "./links.js";
 import { formatCount } from "./numbers.js";
-import { hasRun, run } from "./profile.js";
+import { hasRun, rankedLines, run } from "./profile.js";
 
 /**
  * @typedef {import("./profile.js").Call} Call
@@ -39,6 +39,16 @@ function groupByLine(items, lineOf) {
   return groups;
 }
 
+/**
+ * From 0 to 1, on one scale for all files. The root keeps lukewarm lines in
+ * sight beside a very hot one.
+ * @param {Line} line
+ */
+export function heatOf(line) {
+  const hottestNs = rankedLines[0]?.figures.ownNs || 1;
+  return Math.sqrt(Math.min(1, line.figures.ownNs / hottestNs));
+}
+
 export class Listing {
   /** @type {Entry[]} */
   entries = [];
@@ -48,7 +58,6 @@ export class Listing {
   #source;
   #highlighter;
   #onUnfold;
-  #hottestNs;
 
   /**
    * @param {Source} source
@@ -58,10 +67,6 @@ export class Listing {
     this.#source = source;
     this.#onUnfold = onUnfold;
     this.#highlighter = new Highlighter(source);
-    this.#hottestNs = source.lines.reduce(
-      (most, line) => Math.max(most, line.figures.ownNs),
-      1,
-    );
     const last = Math.max(source.text.length, source.lines.at(-1)?.number ?? 0);
     const lineless = source.routines.flatMap((owner) => owner.lineless ?? []);
     this.columns = new Columns([...source.lines, ...lineless])
@@ -71,22 +76,27 @@ export class Listing {
       .timePer("hit", (line) => line.figures.hits)
       .share("total")
       .memory()
-      .figure("line", "line", () => last, () => element("span", ""), `${last}`.length + 1)
-      .text("source", "1fr", () => "", () => "");
-  }
-
-  /**
-   * From 0 to 1. The root keeps lukewarm lines in sight beside a very hot one.
-   * @param {Line} line
-   */
-  heatOf(line) {
-    return Math.sqrt(Math.min(1, line.figures.ownNs / this.#hottestNs));
+      .figure(
+        "line",
+        "line",
+        () => last,
+        () => element("span", ""),
+        `${last}`.length + 1,
+      )
+      .text(
+        "source",
+        "1fr",
+        () => "",
+        () => "",
+      );
   }
 
   build() {
     const { text, lines, routines } = this.#source;
     const starts = groupByLine(
-      routines.filter((routine) => hasRun(routine.figures) || routine.calls.all),
+      routines.filter(
+        (routine) => hasRun(routine.figures) || routine.calls.all,
+      ),
       (routine) => Math.max(1, routine.firstLine),
     );
     const code = new Map(lines.map((line) => [line.number, line]));
@@ -100,7 +110,8 @@ export class Listing {
       ...[...beyond].sort((a, b) => a - b),
     ]) {
       starts.get(number)?.forEach((routine) => this.#addRoutine(routine));
-      this.#addLine(number, code.get(number));
+      const line = code.get(number);
+      if (line || number > 1 || text.length > 0) this.#addLine(number, line);
     }
   }
 
@@ -168,12 +179,13 @@ export class Listing {
     const row = this.columns.row((column) => {
       if (column.key === "line") return this.#gutter(number, line);
       if (column.key === "source") return this.#codeCell(number);
-      const known = column.key === "hits" ? number > 0 || line?.figures.hits : ran;
+      const known =
+        column.key === "hits" ? number > 0 || line?.figures.hits : ran;
       return line && known ? column.cell(line) : undefined;
     });
     row.dataset.line = String(number);
     row.classList.toggle("unrun", run.hasCounts && Boolean(line) && !ran);
-    if (line) row.style.setProperty("--heat", String(this.heatOf(line)));
+    if (line) row.style.setProperty("--heat", String(heatOf(line)));
     return row;
   }
 
@@ -186,7 +198,7 @@ export class Listing {
     if (number > 0) {
       cell.append(link(sourceAddress(this.#source, number), String(number)));
     }
-    cell.classList.toggle("hot", line !== undefined && this.heatOf(line) > 0.6);
+    cell.classList.toggle("warm", Boolean(line?.figures.ownNs));
     return cell;
   }
 

@@ -37,7 +37,12 @@ let showing;
 /** @returns {View} */
 function missingView() {
   const text = "This report does not hold what the link names. ";
-  const page = element("p", "scroller summary", text, link("#files", "See its files."));
+  const page = element(
+    "p",
+    "scroller summary",
+    text,
+    link("#files", "See its files."),
+  );
   return { title: "not found", parts: [page] };
 }
 
@@ -109,6 +114,16 @@ function onKey(event) {
   action();
 }
 
+/**
+ * A link to the present address changes nothing, yet its line may be far off.
+ * @param {MouseEvent} event
+ */
+function onClick({ target, defaultPrevented }) {
+  const isHere =
+    target instanceof HTMLAnchorElement && target.hash === location.hash;
+  if (isHere && !defaultPrevented) showing?.view.onShown?.();
+}
+
 function start() {
   const dark = matchMedia("(prefers-color-scheme: dark)");
   dark.onchange = () => {
@@ -122,6 +137,7 @@ function start() {
   part("#open-help").onclick = () => help.showModal();
   part("#close-help").onclick = () => help.close();
   addEventListener("keydown", onKey);
+  addEventListener("click", onClick);
   addEventListener("hashchange", show);
   show();
 }

@@ -126,7 +126,12 @@ const allLines = data.lines.map((row) => {
 });
 
 for (const [caller, line, callee, timeNs, row] of data.edges) {
-  const call = { routine: routines[caller], line, timeNs, calls: readCalls(row) };
+  const call = {
+    routine: routines[caller],
+    line,
+    timeNs,
+    calls: readCalls(row),
+  };
   routines[callee].callers.push(call);
 }
 for (const { callers } of routines) {

@@ -1,7 +1,7 @@
 // The view of one file, and the ways to move about in it.
 import { button, checkbox, element, link, matcher, searchBox } from "./dom.js";
 import { sourceAddress } from "./links.js";
-import { Listing } from "./listing.js";
+import { heatOf, Listing } from "./listing.js";
 import { describeTime, formatCountOf } from "./numbers.js";
 import { rankedSources } from "./profile.js";
 import { remember } from "./route.js";
@@ -91,7 +91,7 @@ class SourceView {
       mark.title = `line ${line.number}: ${describeTime(line.figures.ownNs)}`;
       mark.tabIndex = -1;
       mark.style.top = `${(99 * (line.number - 1)) / last}%`;
-      mark.style.setProperty("--heat", String(this.#listing.heatOf(line)));
+      mark.style.setProperty("--heat", String(heatOf(line)));
       return mark;
     });
     return element("div", "heat-map", ...marks.reverse());
@@ -105,6 +105,12 @@ class SourceView {
       const text = this.#source.text[entry.number - 1] ?? "";
       row.classList.toggle("match", matcher(this.#query)(text));
     }
+    // A line's own number puts it in the address, and leaves the page still.
+    row.querySelector(".gutter a")?.addEventListener("click", (event) => {
+      event.preventDefault();
+      this.#line = Number(row.dataset.line);
+      remember({ line: this.#line });
+    });
     return row;
   }
 
@@ -125,8 +131,8 @@ class SourceView {
   #goTo(number) {
     if (number === undefined) return;
     this.#line = number;
-    remember({ line: number });
     this.onShown();
+    remember({ line: number });
   }
 
   /** @param {string} query */

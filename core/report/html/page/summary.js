@@ -41,7 +41,12 @@ export function summaryView() {
   const cards = facts
     .filter((fact) => fact.label !== "Command" && !caveats.includes(fact))
     .map(({ label, value }) =>
-      element("div", "card", element("dt", "", label), element("dd", "", value)),
+      element(
+        "div",
+        "card",
+        element("dt", "", label),
+        element("dd", "", value),
+      ),
     );
   const page = element(
     "div",

@@ -40,6 +40,18 @@ function placeKey(routine, line) {
 }
 
 /**
+ * Returns a track that fits the texts of the hottest items, up to a limit.
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => string} textOf
+ * @param {number} most characters
+ */
+function widthFor(items, textOf, most) {
+  const lengths = items.slice(0, 1000).map((item) => textOf(item).length);
+  return `${Math.min(most, Math.max(10, ...lengths)) + 4}ch`;
+}
+
+/**
  * @param {Line[]} items
  * @returns {Table<Line>}
  */
@@ -54,14 +66,14 @@ export function lineTable(items = rankedLines) {
     .memory()
     .text(
       "place",
-      "26ch",
+      widthFor(items, (line) => placeName(line.routine, line.number), 48),
       (line) => placeKey(line.routine, line.number),
       ({ routine, number }) =>
         routineLink(placeName(routine, number), routine, number),
     )
     .text(
       "function",
-      "20ch",
+      widthFor(items, (line) => line.routine.name, 24),
       (line) => line.routine.name,
       (line) => line.routine.name,
     )
@@ -97,7 +109,7 @@ export function routineTable(items = rankedRoutines) {
     .memory()
     .text(
       "function",
-      "minmax(26ch, 1fr)",
+      widthFor(items, (routine) => routine.name, 48),
       (routine) => routine.name,
       (routine) => routineLink(routine.name, routine),
     )
@@ -158,7 +170,10 @@ function sortedBy(items, column, rising) {
  * @param {URLSearchParams} settings
  * @returns {import("./route.js").View}
  */
-export function tableView({ noun, items, order, columns, searchText }, settings) {
+export function tableView(
+  { noun, items, order, columns, searchText },
+  settings,
+) {
   /** @param {string | null} key */
   const columnFor = (key) => columns.list.find((column) => column.key === key);
   let chosen = columnFor(settings.get("sort")) ?? columnFor(order);

@@ -1,0 +1,15 @@
+// Every test of the page, in one browser.
+import { describe, after } from "node:test";
+import { engineTests } from "./engines.js";
+import { navigationTests } from "./navigation.js";
+import { sizeTests } from "./size.js";
+import { browser } from "./support.js";
+import { textTests } from "./text.js";
+
+describe("the HTML report", () => {
+  after(() => browser.close());
+  describe("of a real run", engineTests);
+  describe("of a profile with known times", navigationTests);
+  describe("of awkward text", textTests);
+  describe("of a large or empty profile", sizeTests);
+});

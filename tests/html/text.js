@@ -1,0 +1,91 @@
+// Source and names are shown as the text that they are.
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import {
+  go,
+  navigate,
+  readColumn,
+  readRows,
+  report,
+  visit,
+  writeProfile,
+} from "./support.js";
+
+const markup = `</script><img><!--<script>&lt;"\\?#%`;
+
+// A profile's strings are bytes. Each pair is those, and what a reader sees.
+const samples = [
+  [markup, markup],
+  ["\xc3\xa9 \xf0\x9f\x94\xa5", "é 🔥"],
+  ["caf\xe9 \xff\xc3", "café ÿÃ"],
+  ["a\xe2\x80\xa8b\xe2\x80\xaec", "a\\u{2028}b\\u{202e}c"],
+  ["\x1b[31m\x7f\x85", "\\x1b[31m\\x7f\\x85"],
+];
+const [bytes, seen] = [0, 1].map((side) => samples.map((pair) => pair[side]));
+
+export function textTests() {
+  const address = report(
+    writeProfile("text.lineprof", {
+      command: markup,
+      runtime: "Lua 5.4",
+      notes: [markup],
+      sources: [
+        {
+          name: markup,
+          is_file: 0,
+          text: `${bytes.join("\r\n")}\nreturn\t"\0"`,
+        },
+      ],
+      functions: bytes.map((name) => ({ name, source: 0, line: 1 })),
+      nodes: bytes.map((_, index) => [-1, index, index + 1, 5000 - index]),
+      edges: bytes.map((_, index) => [-1, 0, index, 1, 5000 - index]),
+    }),
+  );
+
+  it("keeps them as text in every view", () =>
+    visit(address, async (page) => {
+      assert.equal(await page.textContent("h1"), markup);
+      assert.equal(await page.textContent(".caveat"), `Note: ${markup}`);
+      assert((await page.title()).includes(markup));
+      await go(page, "#lines");
+      assert.deepEqual(await readColumn(page, "function"), seen);
+      assert.deepEqual(await readColumn(page, "source"), seen);
+      await go(page, "#flame");
+      const frames = await page.locator(".frame span").allTextContents();
+      assert.deepEqual(frames, ["all", ...seen]);
+      await go(page, "#files");
+      await navigate(page, () => page.click(".row a"));
+      await page.reload();
+      assert.equal(await page.textContent("h1"), markup);
+      const rows = await readRows(page, "[data-line]");
+      assert.deepEqual(
+        rows.map((row) => row.source),
+        [...seen, 'return\t"\\x00"'],
+      );
+      assert.equal(await page.locator("img").count(), 0);
+      assert.equal(await page.locator("script").count(), 3);
+    }));
+
+  it("highlights a file with no extension by the runtime's name", () =>
+    visit(`${address}#lines`, async (page) => {
+      await navigate(page, () => page.click(".row a"));
+      const strings = page.locator("[data-line='6'] .cm-keyword");
+      assert.deepEqual(await strings.allTextContents(), ["return"]);
+    }));
+
+  it("allows nothing but its own code, and carries the licence", () =>
+    visit(address, async (page) => {
+      const policy = await page.getAttribute("meta[http-equiv]", "content");
+      assert.match(
+        policy,
+        /^default-src 'none'; script-src( 'sha256-\S+'){2};/,
+      );
+      assert.doesNotMatch(policy, /unsafe/);
+      await page.keyboard.press("?");
+      await page.click("dialog summary");
+      assert.match(
+        await page.innerText("dialog"),
+        /Permission is hereby granted/,
+      );
+    }));
+}
