@@ -72,17 +72,17 @@ export function lineTable(items = rankedLines) {
         routineLink(placeName(routine, number), routine, number),
     )
     .text(
+      "source",
+      "minmax(50ch, 1fr)",
+      (line) => lineText(line).trim(),
+      ({ routine: { source }, number }) =>
+        source ? quoteLine(source, number) : "",
+    )
+    .text(
       "function",
       widthFor(items, (line) => line.routine.name, 24),
       (line) => line.routine.name,
       (line) => line.routine.name,
-    )
-    .text(
-      "source",
-      "minmax(40ch, 1fr)",
-      (line) => lineText(line).trim(),
-      ({ routine: { source }, number }) =>
-        source ? quoteLine(source, number) : "",
     );
   /** @param {Line} line */
   const searchText = (line) =>
