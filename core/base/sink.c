@@ -6,6 +6,8 @@
 #include <stdarg.h>
 #include <string.h>
 
+enum { LONGEST_INTEGER = sizeof "-9223372036854775808" - 1 };
+
 void lp_sink_open(lp_sink *sink, FILE *out) {
   sink->out = out;
   sink->failure = 0;
@@ -67,20 +69,33 @@ void lp_put(lp_sink *sink, const char *text) {
   lp_put_bytes(sink, text, strlen(text));
 }
 
-void lp_put_integer(lp_sink *sink, int64_t value) {
-  uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-  size_t length = value < 0 ? 2 : 1;
-  for (uint64_t bound = 10; bound <= magnitude; bound *= 10) {
-    length++;
+/* Returns the end of the digits. Most of a profile's numbers have only one. */
+static inline char *format_integer(char *start, int64_t value) {
+  if (value >= 0 && value < 10) {
+    *start = (char)('0' + value);
+    return start + 1;
   }
-  char *start = make_room(sink, length);
-  char *digit = start + length;
+  uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+  char *end = start + (value < 0 ? 2 : 1);
+  for (uint64_t bound = 10; bound <= magnitude; bound *= 10) {
+    end++;
+  }
   *start = '-';
-  do {
+  for (char *digit = end; magnitude > 0; magnitude /= 10) {
     *--digit = (char)('0' + magnitude % 10);
-    magnitude /= 10;
-  } while (magnitude > 0);
-  sink->used += length;
+  }
+  return end;
+}
+
+void lp_put_integer(lp_sink *sink, int64_t value) {
+  char *end = format_integer(make_room(sink, LONGEST_INTEGER), value);
+  sink->used = (size_t)(end - sink->buffer);
+}
+
+void lp_put_next_integer(lp_sink *sink, int64_t value) {
+  char *start = make_room(sink, 1 + LONGEST_INTEGER);
+  *start = ',';
+  sink->used = (size_t)(format_integer(start + 1, value) - sink->buffer);
 }
 
 void lp_put_utf8(lp_sink *sink, uint32_t code_point) {

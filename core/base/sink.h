@@ -26,6 +26,9 @@ void lp_put_char(lp_sink *sink, char byte);
 void lp_put_integer(lp_sink *sink, int64_t value);
 void lp_put_utf8(lp_sink *sink, uint32_t code_point);
 
+/* Writes a comma and an integer in one step, for long arrays. */
+void lp_put_next_integer(lp_sink *sink, int64_t value);
+
 /* For the project's own short phrases: the result is cut at 511 bytes. */
 void lp_put_format(lp_sink *sink, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

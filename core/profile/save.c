@@ -18,22 +18,22 @@ static void put_string(lp_sink *sink, const char *string) {
   lp_put_json_bytes(sink, lp_text_of(string));
 }
 
+static inline int64_t number_in(const void *record, const lp_field *field) {
+  const void *member = (const char *)record + field->offset;
+  if (field->type == LP_FIELD_INT64) {
+    return *(const int64_t *)member;
+  }
+  return field->type == LP_FIELD_INT ? *(const int *)member
+                                     : *(const bool *)member;
+}
+
 static void put_field(lp_sink *sink, const lp_field *field,
                       const void *record) {
-  const void *member = (const char *)record + field->offset;
-  switch (field->type) {
-  case LP_FIELD_INT:
-    lp_put_integer(sink, *(const int *)member);
-    break;
-  case LP_FIELD_INT64:
-    lp_put_integer(sink, *(const int64_t *)member);
-    break;
-  case LP_FIELD_BOOL:
-    lp_put_integer(sink, *(const bool *)member);
-    break;
-  case LP_FIELD_STRING:
+  if (field->type == LP_FIELD_STRING) {
+    const void *member = (const char *)record + field->offset;
     put_string(sink, *(const char *const *)member);
-    break;
+  } else {
+    lp_put_integer(sink, number_in(record, field));
   }
 }
 
@@ -52,10 +52,12 @@ static void put_table(lp_sink *sink, const lp_layout *layout, const void *rows,
   for (size_t row = 0; row < count; row++) {
     const char *record = (const char *)rows + row * layout->size;
     for (size_t column = 0; column < layout->field_count; column++) {
+      int64_t number = number_in(record, &layout->fields[column]);
       if (row > 0 || column > 0) {
-        lp_put_char(sink, ',');
+        lp_put_next_integer(sink, number);
+      } else {
+        lp_put_integer(sink, number);
       }
-      put_field(sink, &layout->fields[column], record);
     }
   }
   lp_put_char(sink, ']');
