@@ -151,11 +151,9 @@ static inline void lineprof_move(lineprof_wiring *wiring,
 
 /*
  * The counters of the instruction before `pc`. They are four times its size, so
- * one constant per function leads to them. It is stored plus 1, which is never
- * 0 because all else is a multiple of 4.
+ * one constant per function leads to them.
  */
-#define LINEPROF_HERE                                                          \
-  ((lineprof_counter *)(lineprof_bias + (uintptr_t)pc * 4 - 1))
+#define LINEPROF_HERE ((lineprof_counter *)(lineprof_bias + (uintptr_t)pc * 4))
 
 #define LINEPROF_REFRESH()                                                     \
   {                                                                            \
@@ -166,7 +164,7 @@ static inline void lineprof_move(lineprof_wiring *wiring,
         (__builtin_expect((counters = cl->p->lineprof_counters) != NULL, 1) || \
          (counters = lineprof_wired_attach(lineprof, cl->p)) != NULL)) {       \
       lineprof_table = lineprof_counting;                                      \
-      lineprof_bias = (uintptr_t)counters - (uintptr_t)cl->p->code * 4 + 1;    \
+      lineprof_bias = (uintptr_t)counters - (uintptr_t)cl->p->code * 4;        \
       LINEPROF_STORE(lineprof, LINEPROF_HERE);                                 \
     }                                                                          \
   }
@@ -179,7 +177,7 @@ static inline void lineprof_move(lineprof_wiring *wiring,
   }
 
 #define LINEPROF_TAKEN()                                                       \
-  if (lineprof_bias)                                                           \
+  if (lineprof_table != disptab)                                               \
   LINEPROF_HERE->taken++
 
 /* For an instruction that has just called a function, which may have stopped.

@@ -14,10 +14,6 @@
 
 #define VM_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-/* With link-time optimisation, these types meet Lua's own for the same bytes.
- */
-#define VM_MIRROR __attribute__((may_alias))
-
 /* Type tags with their variant and "collectable" bits. */
 enum {
   VM_INTEGER = 0x03,
@@ -46,11 +42,11 @@ enum { VM_COLLECTOR_CLOSING = 4 };
   unsigned char type;                                                          \
   unsigned char marks
 
-typedef struct VM_MIRROR vm_object {
+typedef struct vm_object {
   VM_HEADER;
 } vm_object;
 
-typedef struct VM_MIRROR vm_string {
+typedef struct vm_string {
   VM_HEADER;
   unsigned char extra;
   unsigned char short_length;
@@ -59,7 +55,7 @@ typedef struct VM_MIRROR vm_string {
   char bytes[];
 } vm_string;
 
-typedef union VM_MIRROR vm_payload {
+typedef union vm_payload {
   vm_string *string;
   struct vm_table *table;
   struct vm_closure *closure;
@@ -68,12 +64,12 @@ typedef union VM_MIRROR vm_payload {
   lua_Number number;
 } vm_payload;
 
-typedef struct VM_MIRROR vm_value {
+typedef struct vm_value {
   vm_payload as;
   unsigned char tag;
 } vm_value;
 
-typedef struct VM_MIRROR vm_node {
+typedef struct vm_node {
   vm_payload value;
   unsigned char value_tag;
   unsigned char key_tag;
@@ -81,7 +77,7 @@ typedef struct VM_MIRROR vm_node {
   vm_payload key;
 } vm_node;
 
-typedef struct VM_MIRROR vm_table {
+typedef struct vm_table {
   VM_HEADER;
   unsigned char flags;
   unsigned char log_node_count;
@@ -90,23 +86,23 @@ typedef struct VM_MIRROR vm_table {
   vm_node *nodes;
 } vm_table;
 
-typedef struct VM_MIRROR vm_upvalue {
+typedef struct vm_upvalue {
   vm_string *name;
   unsigned char details[3];
 } vm_upvalue;
 
-typedef struct VM_MIRROR vm_local {
+typedef struct vm_local {
   vm_string *name;
   int start;
   int end;
 } vm_local;
 
-typedef struct VM_MIRROR vm_line_anchor {
+typedef struct vm_line_anchor {
   int instruction;
   int line;
 } vm_line_anchor;
 
-typedef struct VM_MIRROR vm_proto {
+typedef struct vm_proto {
   VM_HEADER;
   unsigned char parameter_count;
   unsigned char is_vararg;
@@ -132,7 +128,7 @@ typedef struct VM_MIRROR vm_proto {
   struct lineprof_counter *counters; /* only in a wired VM */
 } vm_proto;
 
-typedef struct VM_MIRROR vm_closure {
+typedef struct vm_closure {
   VM_HEADER;
   unsigned char upvalue_count;
   vm_object *gray;
@@ -143,7 +139,7 @@ typedef struct VM_MIRROR vm_closure {
 } vm_closure;
 
 /* A CallInfo. */
-typedef struct VM_MIRROR vm_frame {
+typedef struct vm_frame {
   vm_value *function;
   vm_value *top;
   struct vm_frame *previous;
@@ -169,7 +165,7 @@ typedef struct VM_MIRROR vm_frame {
 } vm_frame;
 
 /* The start of a global_State. */
-typedef struct VM_MIRROR vm_global {
+typedef struct vm_global {
   lua_Alloc allocate;
   void *allocator_data;
   ptrdiff_t paid_bytes;
@@ -193,7 +189,7 @@ typedef struct VM_MIRROR vm_global {
 } vm_global;
 
 /* A lua_State. */
-typedef struct VM_MIRROR vm_thread {
+typedef struct vm_thread {
   VM_HEADER;
   unsigned char status;
   unsigned char allows_hook;
