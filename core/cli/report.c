@@ -1,11 +1,13 @@
-/* `lineprof report`: writes a saved profile in one of the formats. */
+/* `lineprof report`: writes the sum of saved profiles in one of the formats. */
 #include "cli/command.h"
 
 #include "base/output.h"
+#include "compare/merge.h"
 #include "report/format.h"
 #include "report/view.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* The first is the default. */
 static const lp_format formats[] = {
@@ -91,7 +93,26 @@ static bool apply_choice(request *wanted, const lp_choice *choice,
 static bool write_report(const void *subject, FILE *out,
                          lineprof_error *error) {
   const request *wanted = subject;
+  if (wanted->format->binary && isatty(fileno(out))) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                         "the %s format is binary, and not for a terminal; "
+                         "name a file with -o, or redirect the output",
+                         wanted->format->name);
+  }
   return wanted->format->write(wanted->profile, wanted->view, out, error);
+}
+
+static bool check_operands(const request *wanted, const lp_arguments *arguments,
+                           lineprof_error *error) {
+  for (char **in = arguments->operands; wanted->out && *in != NULL; in++) {
+    if (!lp_check_output(wanted->out, *in, error)) {
+      return false;
+    }
+  }
+  return arguments->operand_count > 0 ||
+         lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                       "report needs one profile or more; name the .lineprof "
+                       "file that a run saved");
 }
 
 static bool fulfil(request *wanted, const lp_arguments *arguments,
@@ -101,15 +122,9 @@ static bool fulfil(request *wanted, const lp_arguments *arguments,
       return false;
     }
   }
-  if (arguments->operand_count != 1) {
-    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
-                         "report needs one profile and was given %zu; name the "
-                         ".lineprof file that a run saved",
-                         arguments->operand_count);
-  }
-  const char *in = arguments->operands[0];
-  if ((wanted->out != NULL && !lp_check_output(wanted->out, in, error)) ||
-      !(wanted->profile = lineprof_profile_load(in, error))) {
+  if (!check_operands(wanted, arguments, error) ||
+      !(wanted->profile = lp_load_sum(arguments->operands,
+                                      arguments->operand_count, error))) {
     return false;
   }
   return wanted->out == NULL
@@ -128,8 +143,8 @@ static int run(const lp_arguments *arguments, lineprof_error *error) {
 
 const lp_command lp_report_command = {
     .name = "report",
-    .operands = "FILE",
-    .summary = "Show a saved profile",
+    .operands = "FILE...",
+    .summary = "Show a saved profile, or the sum of several",
     .list_flags = list_flags,
     .write_details = write_details,
     .run = run,
