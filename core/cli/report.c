@@ -20,9 +20,9 @@ static const lp_format formats[] = {
 
 /* Returns NULL past the last one. */
 static const lp_format *format_at(size_t index) {
-  static const lp_format *const tables[] = {formats, lp_terminal_formats,
-                                            lp_html_formats, lp_export_formats};
-  for (size_t table = 0; table < sizeof tables / sizeof *tables; table++) {
+  static const lp_format *const tables[] = {
+      formats, lp_terminal_formats, lp_html_formats, lp_export_formats, NULL};
+  for (size_t table = 0; tables[table] != NULL; table++) {
     for (const lp_format *format = tables[table]; format->name; format++) {
       if (index-- == 0) {
         return format;
