@@ -101,6 +101,32 @@ static bool set_color(lineprof_view *view, const char *value,
   return fail_value("color", value, "auto|always|never", error);
 }
 
+const char *const lp_sort_names[LP_SORT_COUNT] = {
+    [LP_SORT_SELF] = "self",   [LP_SORT_TOTAL] = "total",
+    [LP_SORT_CALLS] = "calls", [LP_SORT_PER_CALL] = "per-call",
+    [LP_SORT_BYTES] = "bytes", [LP_SORT_NAME] = "name"};
+
+#define SORT_KEYS "self, total, calls, per-call, bytes or name"
+
+static bool set_sort(lineprof_view *view, const char *value,
+                     lineprof_error *error) {
+  lp_sort sort = LP_SORT_SELF;
+  while (sort < LP_SORT_COUNT && strcmp(value, lp_sort_names[sort]) != 0) {
+    sort++;
+  }
+  if (sort == LP_SORT_COUNT) {
+    return fail_value("sort", value, SORT_KEYS, error);
+  }
+  view->sort = sort;
+  return true;
+}
+
+static bool set_function(lineprof_view *view, const char *value,
+                         lineprof_error *error) {
+  view->function = lp_arena_string(&view->arena, value);
+  return view->function != NULL || lp_out_of_memory(error);
+}
+
 const lp_setting_info lp_setting_table[LP_SETTING_COUNT] = {
     {"include", "GLOB", NULL,
      "show only files that match, by their path, its end, or a directory in "
@@ -108,15 +134,24 @@ const lp_setting_info lp_setting_table[LP_SETTING_COUNT] = {
      set_include},
     {"exclude", "GLOB", NULL, "hide files that match; may be repeated",
      set_exclude},
-    {"all", NULL, NULL, "list whole files instead of folding cold code",
+    {"all", NULL, NULL,
+     "fold nothing: list whole files, and every row of the other views",
      set_all},
     {"top", "COUNT", "10",
      "how many of the hottest lines and functions to rank", set_top},
-    {"threshold", "PERCENT", "1", "fold code below this share of the time",
-     set_threshold},
+    {"threshold", "PERCENT", "1",
+     "fold code and calls below this share of the time", set_threshold},
     {"color", "auto|always|never", "auto",
      "colour by heat; auto means on a terminal, unless NO_COLOR is set",
      set_color},
+    {"sort", "KEY", "self",
+     "in the functions and bytecode formats, order functions by " SORT_KEYS,
+     set_sort},
+    {"function", "NAME", NULL,
+     "in the functions, tree and bytecode formats, show the callers and "
+     "callees, the subtree or the instructions of one function; a name, a "
+     "glob or FILE:LINE",
+     set_function},
 };
 
 static bool fail_unknown(const char *name, lineprof_error *error) {

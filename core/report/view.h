@@ -10,6 +10,18 @@ typedef enum lp_color {
   LP_COLOR_NEVER
 } lp_color;
 
+typedef enum lp_sort {
+  LP_SORT_SELF,
+  LP_SORT_TOTAL,
+  LP_SORT_CALLS,
+  LP_SORT_PER_CALL,
+  LP_SORT_BYTES,
+  LP_SORT_NAME,
+  LP_SORT_COUNT
+} lp_sort;
+
+extern const char *const lp_sort_names[LP_SORT_COUNT];
+
 typedef struct lp_pattern {
   struct lp_pattern *next;
   const char *glob;
@@ -23,6 +35,8 @@ struct lineprof_view {
   int top;
   double threshold; /* a share of the program's time, from 0 to 1 */
   lp_color color;
+  lp_sort sort;
+  const char *function; /* NULL unless one was chosen */
 };
 
 typedef struct lp_setting_info {
@@ -33,11 +47,11 @@ typedef struct lp_setting_info {
   bool (*set)(lineprof_view *view, const char *value, lineprof_error *error);
 } lp_setting_info;
 
-enum { LP_SETTING_COUNT = 6 };
+enum { LP_SETTING_COUNT = 8 };
 
 extern const lp_setting_info lp_setting_table[LP_SETTING_COUNT];
 
-/* Returns a copy that borrows the patterns, or the defaults for NULL. */
+/* Returns a copy that borrows the strings, or the defaults for NULL. */
 lineprof_view lp_view_or_default(const lineprof_view *view);
 
 /*

@@ -1,3 +1,13 @@
 #include "report/format.h"
 
-const lp_format lp_terminal_formats[] = {{0}};
+#include "report/terminal/views.h"
+
+const lp_format lp_terminal_formats[] = {
+    {"functions", "a table of functions; with --function, callers and callees",
+     lp_write_functions, false},
+    {"tree", "the call tree, its leaves, and collection and memory",
+     lp_write_tree, false},
+    {"bytecode", "counts and time per opcode, and per instruction of each line",
+     lp_write_bytecode, false},
+    {0},
+};

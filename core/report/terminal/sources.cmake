@@ -1,1 +1,10 @@
-target_sources(lineprof_command PRIVATE report/terminal/formats.c)
+target_sources(
+  lineprof_command
+  PRIVATE report/terminal/branches.c
+          report/terminal/bytecode.c
+          report/terminal/choice.c
+          report/terminal/formats.c
+          report/terminal/functions.c
+          report/terminal/grid.c
+          report/terminal/heap.c
+          report/terminal/tree.c)

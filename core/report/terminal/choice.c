@@ -1,0 +1,196 @@
+#include "report/terminal/choice.h"
+
+#include "report/annotate.h"
+#include "report/header.h"
+#include "report/terminal/grid.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- Picking ----------------------------------------------------------- */
+
+/* "FILE:LINE", taken apart. Without that form, `file.glob` is NULL. */
+typedef struct place {
+  lp_pattern file;
+  long line;
+} place;
+
+static place read_place(lp_report *report, const char *wanted) {
+  const char *colon = strrchr(wanted, ':');
+  if (colon == NULL || colon[1] == '\0' ||
+      colon[1 + strspn(colon + 1, "0123456789")] != '\0') {
+    return (place){0};
+  }
+  const char *file =
+      lp_arena_bytes(&report->arena, wanted, (size_t)(colon - wanted));
+  report->out_of_memory |= file == NULL;
+  return (place){{.glob = file}, strtol(colon + 1, NULL, 10)};
+}
+
+/* People know "parser.parse" and "Parser:parse" as "parse". */
+static bool has_name(const lp_function *function, const char *wanted) {
+  const char *name = function->name;
+  const char *last = name;
+  for (const char *next = name; *next != '\0'; next++) {
+    last = *next == '.' || *next == ':' ? next + 1 : last;
+  }
+  return strcmp(name, wanted) == 0 || strcmp(last, wanted) == 0 ||
+         fnmatch(wanted, name, 0) == 0;
+}
+
+static bool is_at(const lp_report *report, const lp_function *function,
+                  const place *wanted) {
+  int source = function->source;
+  return wanted->file.glob != NULL && source != LP_NONE &&
+         function->first_line == wanted->line &&
+         (strcmp(wanted->file.glob, report->names[source].brief) == 0 ||
+          lp_pattern_matches(&wanted->file,
+                             report->profile->sources[source].name));
+}
+
+static void keep_chosen(lp_report *report, lp_ranking *ranking) {
+  const char *wanted = report->view.function;
+  place where = read_place(report, wanted);
+  size_t kept = 0;
+  for (size_t rank = 0; rank < ranking->count; rank++) {
+    const lp_function *function =
+        &report->profile->functions[ranking->items[rank].index];
+    if (has_name(function, wanted) || is_at(report, function, &where)) {
+      ranking->items[kept++] = ranking->items[rank];
+    }
+  }
+  ranking->count = kept;
+}
+
+/* ---- Sorting ----------------------------------------------------------- */
+
+typedef struct keyed_rank {
+  const char *name;
+  double figure;
+  size_t by_self; /* its place in the order that breaks ties */
+  struct lp_rank rank;
+} keyed_rank;
+
+static int compare_keys(const void *left_key, const void *right_key) {
+  const keyed_rank *left = left_key;
+  const keyed_rank *right = right_key;
+  int order = strcmp(left->name, right->name);
+  if (order == 0) {
+    order = (left->figure < right->figure) - (left->figure > right->figure);
+  }
+  return order ? order
+               : lp_compare((int64_t)left->by_self, (int64_t)right->by_self);
+}
+
+static double sort_figure(lp_sort sort, const lp_function_total *total) {
+  double calls = (double)total->calls.all;
+  switch (sort) {
+  case LP_SORT_TOTAL:
+    return (double)total->figures.total_ns;
+  case LP_SORT_CALLS:
+    return calls;
+  case LP_SORT_PER_CALL:
+    return calls > 0 ? (double)total->figures.total_ns / calls : 0;
+  case LP_SORT_BYTES:
+    return (double)total->figures.bytes;
+  default:
+    return 0;
+  }
+}
+
+static void sort_functions(lp_report *report, lp_ranking ranking) {
+  lp_sort sort = report->view.sort;
+  keyed_rank *keys = lp_report_array(report, ranking.count, sizeof *keys);
+  if (keys == NULL) {
+    return;
+  }
+  for (size_t rank = 0; rank < ranking.count; rank++) {
+    size_t index = ranking.items[rank].index;
+    keys[rank] = (keyed_rank){
+        sort == LP_SORT_NAME ? report->profile->functions[index].name : "",
+        sort_figure(sort, &report->totals.functions[index]), rank,
+        ranking.items[rank]};
+  }
+  qsort(keys, ranking.count, sizeof *keys, compare_keys);
+  for (size_t rank = 0; rank < ranking.count; rank++) {
+    ranking.items[rank] = keys[rank].rank;
+  }
+}
+
+static bool check_sort(const lp_report *report, lineprof_error *error) {
+  lp_sort sort = report->view.sort;
+  if ((sort == LP_SORT_CALLS || sort == LP_SORT_PER_CALL) &&
+      !lp_measured(report, LINEPROF_MEASURES_COUNTS)) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                         "--sort %s needs counts of calls, and this profile "
+                         "has none; record with --engine dispatch or hook",
+                         lp_sort_names[sort]);
+  }
+  if (sort == LP_SORT_BYTES &&
+      !lp_measured(report, LINEPROF_MEASURES_ALLOCATIONS)) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                         "--sort bytes needs allocations, and this profile has "
+                         "none; record with --memory and --engine dispatch or "
+                         "hook");
+  }
+  return true;
+}
+
+/* ---- Writing ----------------------------------------------------------- */
+
+typedef struct request {
+  lp_view_body *body;
+  bool *possible;
+  lineprof_error *error;
+} request;
+
+static bool check_choice(const lp_report *report, lp_ranking functions,
+                         lineprof_error *error) {
+  const lineprof_view *view = &report->view;
+  bool filtered = view->includes != NULL || view->excludes != NULL;
+  return view->function == NULL || functions.count > 0 ||
+         lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                       "no function that ran%s matches '%.200s'; give a name "
+                       "or FILE:LINE from --format functions --all",
+                       filtered ? " and passes the filters" : "",
+                       view->function);
+}
+
+static void put_view(lp_report *report, const void *context) {
+  const request *wanted = context;
+  lp_ranking functions = lp_rank_functions(report, LP_BY_SELF);
+  if (report->view.function != NULL) {
+    keep_chosen(report, &functions);
+  }
+  sort_functions(report, functions);
+  *wanted->possible = check_sort(report, wanted->error) &&
+                      check_choice(report, functions, wanted->error);
+  if (*wanted->possible && !report->out_of_memory) {
+    lp_put_header(report);
+    wanted->body(report, functions);
+  }
+}
+
+bool lp_write_view(const lineprof_profile *profile, const lineprof_view *view,
+                   lp_view_body *body, FILE *out, lineprof_error *error) {
+  bool possible = false;
+  request wanted = {body, &possible, error};
+  return lp_write_report(profile, view, put_view, &wanted, out, error) &&
+         possible;
+}
+
+void lp_put_function_title(lp_report *report, size_t function) {
+  const lp_function_total *total = &report->totals.functions[function];
+  lp_sink *sink = &report->sink;
+  lp_end_line(sink);
+  lp_begin_style(report, LP_STYLE_BOLD);
+  lp_put_function(report, (int)function, true);
+  lp_end_style(report, LP_STYLE_BOLD);
+  lp_put(sink, "\ntotal ");
+  lp_put_share(report, total->figures.total_ns);
+  lp_put(sink, ", self ");
+  lp_put_share(report, total->figures.self_ns);
+  lp_put_calls(report, total->calls);
+  lp_end_line(sink);
+}
