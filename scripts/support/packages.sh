@@ -17,6 +17,7 @@ test_packages=(
 heavy_packages=(
   chromium fonts-dejavu-core # opens the HTML report
   valgrind golang-go libdevel-nytprof-perl lcov libdevel-dprof-perl # read exports
+  prosody lua-cqueues lua-luv lua-socket lighttpd lighttpd-modules-lua wrk # real hosts
 )
 
 lint_packages=(
