@@ -24,12 +24,15 @@ lint_packages=(
   clang-format clang-tidy git lua-check shellcheck
 )
 
+fuzz_packages=(clang libclang-rt-dev)
+
 packages_in_group() {
   case $1 in
   build) echo "${build_packages[*]}" ;;
   test) echo "${test_packages[*]}" ;;
   heavy) echo "${heavy_packages[*]-}" ;;
   lint) echo "${lint_packages[*]}" ;;
+  fuzz) echo "${fuzz_packages[*]}" ;;
   *) die "there is no package group called '$1'" ;;
   esac
 }
