@@ -3,3 +3,7 @@ max_line_length = 80
 exclude_files = { "build/**", "build-*/**" }
 
 files["tests/**/*_spec.lua"] = { std = "+busted" }
+
+-- These time long lines of straight code, which breaking them up would change.
+files["tests/bench/workloads/mix.lua"] = { max_line_length = false }
+files["tests/bench/workloads/straight.lua"] = { max_line_length = false }
