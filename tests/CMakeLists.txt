@@ -12,7 +12,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 
 if(CMOCKA_FOUND)
-  foreach(directory record report terminal html export compare)
+  foreach(directory record report terminal html export compare host fuzz)
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt")
       add_subdirectory(${directory})
     endif()

@@ -1,0 +1,38 @@
+# Programs that embed Lua. Each saves its profiles in its working directory.
+function(lineprof_add_host_test name)
+  add_executable(host_${name}_test ${name}_test.c)
+  lineprof_configure(host_${name}_test)
+  target_link_libraries(host_${name}_test PRIVATE ${ARGN} PkgConfig::CMOCKA)
+  set_property(TARGET host_${name}_test PROPERTY RUNTIME_OUTPUT_DIRECTORY
+                                                 "${CMAKE_CURRENT_BINARY_DIR}")
+  add_test(NAME host.${name} COMMAND host_${name}_test)
+  set_tests_properties(host.${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+pkg_search_module(HOST_LUA IMPORTED_TARGET lua5.4 lua-5.4 lua54)
+if(HOST_LUA_FOUND AND TARGET lineprof_module)
+  lineprof_add_host_test(unload PkgConfig::HOST_LUA)
+  add_dependencies(host_unload_test lineprof_module)
+  target_compile_definitions(
+    host_unload_test PRIVATE "MODULE=\"$<TARGET_FILE:lineprof_module>\"")
+endif()
+
+if(NOT TARGET lineprof_wired)
+  lineprof_add_missing_test(host "Lua's source, which scripts/build fetches")
+  return()
+endif()
+
+# The wired Lua comes first, and so records. liblineprof only adds the reader.
+add_library(host_fixture OBJECT fixture.c)
+lineprof_configure(host_fixture)
+target_include_directories(host_fixture PUBLIC "${PROJECT_SOURCE_DIR}/core")
+target_link_libraries(host_fixture PUBLIC lineprof_wired lineprof_static
+                                          PkgConfig::CMOCKA Threads::Threads)
+foreach(name allocator faults threads)
+  lineprof_add_host_test(${name} host_fixture)
+endforeach()
+if(LINEPROF_SANITIZE)
+  target_compile_definitions(host_faults_test PRIVATE STRIDE=5)
+else()
+  target_compile_definitions(host_faults_test PRIVATE STRIDE=1)
+endif()

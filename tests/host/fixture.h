@@ -1,0 +1,50 @@
+/* What the tests of a program that embeds Lua share. */
+#ifndef LINEPROF_TESTS_HOST_FIXTURE_H
+#define LINEPROF_TESTS_HOST_FIXTURE_H
+
+#include "profile/profile.h"
+
+#include <lauxlib.h>
+#include <lineprof/lua.h>
+#include <lualib.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+/* Lists a test once for each engine, whose name is the test's state. */
+#define ON_ENGINE(test, engine)                                                \
+  { #test " on " engine, test, NULL, NULL, engine }
+#define ON_EACH_ENGINE(test)                                                   \
+  ON_ENGINE(test, "dispatch"), ON_ENGINE(test, "hook"),                        \
+      ON_ENGINE(test, "sample")
+
+/* An assertion for other threads and processes, where cmocka's cannot jump. */
+#define REQUIRE(condition) require(condition, #condition, __FILE__, __LINE__)
+void require(bool condition, const char *text, const char *file, int line);
+
+/* Opens the libraries in a new state, and loads the workload. */
+lua_State *prepare(lua_State *state);
+
+/* Starts recording, with more options as lineprof_options_parse reads them. */
+void start(lua_State *state, const char *engine, const char *more);
+
+/*
+ * Runs the workload, which has coroutines, errors, load and calls to C, and
+ * checks its result.
+ */
+void work(lua_State *state, int rounds);
+
+/* Whether the workload's loop has these hits, or else the engine counts none.
+ */
+bool has_rounds(const lineprof_profile *profile, int64_t rounds);
+
+/* Stops recording, and checks that the profile is whole and has these rounds.
+ */
+void stop_after(lua_State *state, int64_t rounds);
+
+/* Whether the reader accepts what the writer makes of a profile. */
+bool reads_back(const lineprof_profile *profile);
+
+#endif

@@ -1,0 +1,141 @@
+/* Lua states in several OS threads. CI runs this under ThreadSanitizer too. */
+#include "fixture.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { THREADS = 6, STATES_EACH = 6, ROUNDS = 300, PATH_SIZE = 64 };
+
+static const char *const engines[] = {"dispatch", "hook", "sample"};
+
+static void nap(long milliseconds) {
+  struct timespec rest = {.tv_nsec = milliseconds * 1000000};
+  while (nanosleep(&rest, &rest) != 0) {
+  }
+}
+
+/* Returns a state that saves snapshots in `path`, which must be new. */
+static lua_State *open_saving(const char *engine, const char *path,
+                              bool memory) {
+  char options[2 * PATH_SIZE];
+  snprintf(options, sizeof options, "quiet,every=0.01,memory=%d,out=%s", memory,
+           path);
+  unlink(path);
+  lua_State *state = prepare(luaL_newstate());
+  start(state, engine, options);
+  return state;
+}
+
+static bool file_has_rounds(const char *path, int64_t rounds) {
+  lineprof_profile *profile = lineprof_profile_load(path, NULL);
+  bool found = profile && !profile->incomplete && has_rounds(profile, rounds);
+  lineprof_profile_free(profile);
+  return found;
+}
+
+/* Each state does a different amount, so that mixed-up counts would show. */
+static void *open_and_close_states(void *argument) {
+  int worker = *(const int *)argument;
+  for (int turn = 0; turn < STATES_EACH; turn++) {
+    char path[PATH_SIZE];
+    snprintf(path, sizeof path, "worker-%d-%d.lineprof", worker, turn);
+    int rounds = ROUNDS + worker * STATES_EACH + turn;
+    lua_State *state =
+        open_saving(engines[(worker + turn) % 3], path, turn & 1);
+    work(state, rounds);
+    nap(12);
+    work(state, rounds);
+    lua_close(state);
+    REQUIRE(file_has_rounds(path, 2 * (int64_t)rounds));
+  }
+  return NULL;
+}
+
+static void states_come_and_go_in_several_threads(void **unused) {
+  (void)unused;
+  pthread_t threads[THREADS];
+  int workers[THREADS];
+  for (int index = 0; index < THREADS; index++) {
+    workers[index] = index;
+    assert_int_equal(pthread_create(&threads[index], NULL,
+                                    open_and_close_states, &workers[index]),
+                     0);
+  }
+  for (int index = 0; index < THREADS; index++) {
+    assert_int_equal(pthread_join(threads[index], NULL), 0);
+  }
+}
+
+/*
+ * Waits without polling, so only the timer thread can save. It looks at the
+ * file and no lock, so nothing here orders the two threads for a sanitizer.
+ */
+static void await_snapshot(const char *path) {
+  unlink(path);
+  for (int tries = 0; access(path, F_OK) != 0; tries++) {
+    REQUIRE(tries < 3000);
+    nap(10);
+  }
+}
+
+static int block_in_c(lua_State *state) {
+  await_snapshot(lua_tostring(state, 1));
+  return 0;
+}
+
+static void a_blocked_state_is_saved_and_goes_on(void **engine) {
+  static const char path[] = "blocked.lineprof";
+  lua_State *state = open_saving(*engine, path, true);
+  work(state, ROUNDS);
+  await_snapshot(path);
+  assert_true(file_has_rounds(path, ROUNDS));
+
+  lua_register(state, "block", block_in_c);
+  assert_int_equal(luaL_loadstring(state, "work(1) coroutine.wrap(function(...)"
+                                          " block(...) work(1) end)(...)"),
+                   LUA_OK);
+  lua_pushstring(state, path);
+  assert_int_equal(lua_pcall(state, 1, 0, 0), LUA_OK);
+  stop_after(state, ROUNDS + 2);
+  lua_close(state);
+}
+
+static void *work_here(void *state) {
+  work(state, ROUNDS);
+  nap(12);
+  work(state, ROUNDS);
+  return NULL;
+}
+
+static void *close_here(void *state) {
+  lua_close(state);
+  return NULL;
+}
+
+static void run_in_new_thread(void *(*task)(void *), lua_State *state) {
+  pthread_t thread;
+  assert_int_equal(pthread_create(&thread, NULL, task, state), 0);
+  assert_int_equal(pthread_join(thread, NULL), 0);
+}
+
+static void a_state_moves_between_threads(void **engine) {
+  static const char path[] = "moved.lineprof";
+  enum { MOVES = 4 };
+  lua_State *state = open_saving(*engine, path, false);
+  for (int move = 0; move < MOVES; move++) {
+    run_in_new_thread(work_here, state);
+    work(state, ROUNDS);
+  }
+  run_in_new_thread(close_here, state);
+  assert_true(file_has_rounds(path, (int64_t)MOVES * 3 * ROUNDS));
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(states_come_and_go_in_several_threads),
+      ON_EACH_ENGINE(a_blocked_state_is_saved_and_goes_on),
+      ON_EACH_ENGINE(a_state_moves_between_threads)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
