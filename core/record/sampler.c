@@ -8,10 +8,10 @@
 
 /*
  * The interval is the geometric mean of this and the time recorded, so the
- * number of samples grows with the square root of a run's length: about 300 in
- * 50 ms, 1,300 in a second and 4,000 in ten.
+ * number of samples grows with the square root of a run's length: about 200 in
+ * 50 ms, 1,000 in a second and 3,000 in ten.
  */
-#define PACE INT64_C(2200)
+#define PACE INT64_C(4000)
 
 /* Waits that no tick has seen for this long were the scheduler's doing. */
 #define UNSEEN_WAIT (50 * LP_MILLISECOND)

@@ -48,7 +48,7 @@ static bool grow(lp_map *map) {
 }
 
 lp_entry *lp_map_add(lp_map *map, uintptr_t key, uintptr_t second_key) {
-  if (map->count * 2 >= map->mask && !grow(map)) {
+  if (map->count * 3 >= map->mask && !grow(map)) {
     return NULL;
   }
   lp_entry *entry = free_entry(map, key, second_key);

@@ -5,7 +5,8 @@ local setup = require "setup"
 
 local function profile_of(engine, arguments, status)
   measure.time(engine.prefix .. arguments, status)
-  local _, _, text = measure.time(setup.command .. " report --format json profile")
+  local _, _, text =
+    measure.time(setup.command .. " report --format json profile")
   return json.decode(text)
 end
 

@@ -24,15 +24,16 @@ setup.workloads = {
       .. "/usr/share/lua/5.1/pl",
     status = 1,
   },
-  own "dkjson", own "penlight", own "lpeg", own("mix", 0.3), own("straight", 0.5),
-  own "calls", own "recursion", own "coroutines", own "allocation", own "loops",
+  own "dkjson", own "penlight", own "lpeg",
+  own("mix", 0.3), own("straight", 0.5), own "calls", own("recursion", 3),
+  own "coroutines", own "allocation", own "loops",
 }
 
 -- luacheck keeps its modules in the 5.1 tree.
 local environment = ("env -u LUA_INIT -u LUA_INIT_5_4 -u LINEPROF_ROOT "
   .. "LUA_PATH=';;/usr/share/lua/5.1/?.lua;/usr/share/lua/5.1/?/init.lua' "
-  .. "LUA_CPATH=%s "):format(quote(
-    setup.build .. "/lib/lua/5.4/?.so;" .. setup.build .. "/tests/bench/?.so;;"))
+  .. "LUA_CPATH=%s "):format(quote(setup.build .. "/lib/lua/5.4/?.so;"
+    .. setup.build .. "/tests/bench/?.so;;"))
 
 function setup.variant(name, options, interpreter)
   return {

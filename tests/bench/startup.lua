@@ -5,7 +5,7 @@ local setup = require "setup"
 local runs = 40
 
 local function milliseconds(variant)
-  local _, wall = measure.time(("for ((run = 0; run < %d; run++)); do %s%s; done")
+  local _, wall = measure.time(("for _ in {1..%d}; do %s%s; done")
     :format(runs, variant.prefix, setup.script("loops", 0)))
   return 1000 * wall / runs
 end

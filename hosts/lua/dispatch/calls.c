@@ -74,7 +74,8 @@ static lp_entry *add_site(lp_recording *recording, lp_call_site site) {
   lp_entry *entry = NULL;
   if (lp_make_room(recording->recorder, &own->sites, own->site_count,
                    &own->site_capacity, sizeof site) &&
-      (entry = lp_map_add(&own->calls, site.caller_key, site.callee_key))) {
+      (entry =
+           lp_map_add(&own->wiring->calls, site.caller_key, site.callee_key))) {
     own->sites[own->site_count++] = site;
   }
   return entry;
@@ -91,8 +92,8 @@ __attribute__((noinline)) static void count_slowly(lineprof_wiring *wiring,
                        .callee_key = called.proto
                                          ? proto_key(wiring, called.proto, 0)
                                          : called.key};
-  lp_entry *entry = lp_map_find(&lp_dispatch_of(recording)->calls,
-                                site.caller_key, site.callee_key);
+  lp_entry *entry =
+      lp_map_find(&wiring->calls, site.caller_key, site.callee_key);
   if (entry == NULL) {
     lineprof_session_lock(recording->session);
     site.caller = describe_caller(recording, calling, caller);
@@ -109,21 +110,23 @@ __attribute__((noinline)) static void count_slowly(lineprof_wiring *wiring,
   }
 }
 
-/* Returns NULL for all but a call from Lua code that has been seen before. */
+/* Returns NULL for a call that is new, or that no ordinary frame makes. */
 static inline lp_entry *find_quickly(const lineprof_wiring *wiring,
                                      const vm_frame *caller,
                                      uintptr_t callee_key) {
-  if (VM_UNLIKELY(caller->status & (VM_FRAME_IS_C | VM_FRAME_RUNS_FINALIZER))) {
+  uintptr_t key = 0;
+  if (VM_UNLIKELY(caller->status & VM_FRAME_RUNS_FINALIZER)) {
     return NULL;
   }
-  const vm_proto *proto = vm_frame_proto(caller);
-  uintptr_t key =
-      (uintptr_t)proto->counters +
-      ((uintptr_t)caller->next_instruction - (uintptr_t)proto->instructions) *
-          (sizeof(lineprof_counter) / sizeof(uint32_t));
-  return key != 0 ? lp_map_find(&lp_dispatch_of(wiring->recording)->calls, key,
-                                callee_key)
-                  : NULL;
+  if (vm_is_lua(caller)) {
+    const vm_proto *proto = vm_frame_proto(caller);
+    key = (uintptr_t)proto->counters +
+          (uintptr_t)(caller->next_instruction - proto->instructions) *
+              sizeof(lineprof_counter);
+  } else {
+    key = (uintptr_t)vm_frame_native(caller);
+  }
+  return key != 0 ? lp_map_find(&wiring->calls, key, callee_key) : NULL;
 }
 
 __attribute__((noinline)) static void
@@ -193,7 +196,7 @@ void lp_dispatch_report_calls(const lp_recording *recording) {
   for (size_t index = 0; index < own->site_count; index++) {
     const lp_call_site *site = &own->sites[index];
     const lp_entry *entry =
-        lp_map_find(&own->calls, site->caller_key, site->callee_key);
+        lp_map_find(&own->wiring->calls, site->caller_key, site->callee_key);
     lineprof_add_calls(recording->recorder, site->caller.function,
                        site->caller.line, site->callee, entry->numbers[0],
                        entry->numbers[1]);

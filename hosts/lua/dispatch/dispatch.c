@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+const lineprof_counter lineprof_nowhere;
+
 lineprof_counter *lineprof_wired_attach(lineprof_wiring *wiring,
                                         void *address) {
   lp_recording *recording = wiring->recording;
@@ -19,6 +21,8 @@ lineprof_counter *lineprof_wired_attach(lineprof_wiring *wiring,
   if (code->tally != NULL &&
       lp_map_find(&recording->chunks.protos, (uintptr_t)proto, 0) != NULL) {
     proto->counters = code->tally->counters;
+  } else {
+    LINEPROF_STORE(wiring, &lineprof_nowhere);
   }
   return proto->counters;
 }
@@ -254,7 +258,7 @@ static void reset(void *context) {
              ((size_t)code->size + 1) * sizeof(lineprof_counter));
     }
   }
-  lp_map_clear(&own->calls);
+  lp_map_clear(&own->wiring->calls);
   lp_map_clear(&own->allocations);
   own->site_count = 0;
   own->wiring->collections = 0;
@@ -278,9 +282,10 @@ static void follow(void *context, bool on) {
 static bool start(lp_recording *recording, lineprof_error *error) {
   lp_dispatch *own = lp_dispatch_of(recording);
   (void)error;
-  lp_map_start(&own->calls, recording->recorder);
   lp_map_start(&own->allocations, recording->recorder);
   own->wiring = lineprof_wiring_of(vm_state_of(recording->main));
+  lp_map_start(&own->wiring->calls, recording->recorder);
+  own->wiring->position = &lineprof_nowhere;
   own->wiring->recording = recording;
   own->wiring->collections = 0;
   own->wiring->reviews_switches = recording->wrapped_only;
@@ -307,7 +312,7 @@ static void stop(lp_recording *recording) {
        code = code->older) {
     lineprof_resize(recording->recorder, code->tally, 0);
   }
-  lp_map_clear(&own->calls);
+  lp_map_clear(&own->wiring->calls);
   lp_map_clear(&own->allocations);
   lineprof_resize(recording->recorder, own->sites, 0);
 }

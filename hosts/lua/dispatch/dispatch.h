@@ -5,7 +5,7 @@
 #include "dispatch/tally.h"
 #include "recording.h"
 
-/* What the two keys of an entry in `calls` mean. */
+/* What the two keys of an entry in the wiring's `calls` mean. */
 typedef struct lp_call_site {
   uintptr_t caller_key;
   uintptr_t callee_key;
@@ -14,7 +14,6 @@ typedef struct lp_call_site {
 } lp_call_site;
 
 typedef struct lp_dispatch {
-  lp_map calls; /* a site and a callee -> calls, and tail calls among them */
   lp_map allocations; /* a position -> bytes, and allocations */
   lineprof_wiring *wiring;
   lp_call_site *sites;

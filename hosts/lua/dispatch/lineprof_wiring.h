@@ -14,6 +14,7 @@
 #ifndef LINEPROF_WIRING_H
 #define LINEPROF_WIRING_H
 
+#include "map.h"
 #include "vm/opcodes.h"
 
 #include <stddef.h>
@@ -37,6 +38,7 @@ typedef struct lineprof_wiring {
   int due;
   int counting;
   struct lp_recording *recording; /* NULL when profiling is off */
+  lp_map calls; /* a site and a callee -> calls, and tail calls among them */
   struct lua_State *running;
   lineprof_link *chain;
   const void *collecting; /* the frame under the collector, while it runs */
@@ -45,6 +47,9 @@ typedef struct lineprof_wiring {
 } lineprof_wiring;
 
 #pragma GCC visibility push(hidden)
+/* The position in a function that has no counters. */
+extern const lineprof_counter lineprof_nowhere;
+
 lineprof_wiring *lineprof_wiring_of(struct lua_State *state);
 lineprof_counter *lineprof_wired_attach(lineprof_wiring *wiring, void *proto);
 void lineprof_wired_poll(lineprof_wiring *wiring, const void *returned);
@@ -82,6 +87,30 @@ void lineprof_wired_interpreter(struct lua_State *state);
 #define LINEPROF_WHEN_ON(L, event, ...)                                        \
   if (LINEPROF_UNLIKELY(LINEPROF_OF(L)->recording))                            \
   lineprof_wired_##event(LINEPROF_OF(L), __VA_ARGS__)
+
+/*
+ * A call from Lua code is made by the instruction at `position`, and was most
+ * likely seen before. All other calls go the long way.
+ */
+static inline int lineprof_count_call(lineprof_wiring *wiring,
+                                      uintptr_t callee) {
+  uintptr_t site = (uintptr_t)wiring->position;
+  lp_entry *entry =
+      &wiring->calls.entries[lp_map_home(&wiring->calls, site, callee)];
+  if (LINEPROF_UNLIKELY(entry->key != site || entry->second_key != callee ||
+                        LINEPROF_DUE(wiring) || !wiring->counting)) {
+    return 0;
+  }
+  entry->numbers[0]++;
+  return 1;
+}
+
+#define LINEPROF_CALL(L, ci, key, function)                                    \
+  if (LINEPROF_OF(L)->recording &&                                             \
+      LINEPROF_UNLIKELY(                                                       \
+          (ci->previous->callstatus & (CIST_C | CIST_FIN | CIST_HOOKED)) ||    \
+          !lineprof_count_call(LINEPROF_OF(L), (uintptr_t)(key))))             \
+  lineprof_wired_call(LINEPROF_OF(L), L, (const void *)(function))
 
 /* ---- Threads: around a protected call, and around a call from C -------- */
 

@@ -3,6 +3,7 @@
 #include "state.h"
 #include "stock/neighbours.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <lineprof/lua.h>
 #include <stdlib.h>
@@ -13,13 +14,16 @@ static bool interpreter_has_state;
 
 /* `lineprof exec` learns from this file whether any state was seen. */
 static void announce_state(void) {
+  int saved_errno = errno;
   const char *path = getenv("LINEPROF_WITNESS");
-  int file = path ? open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW) : -1;
+  int file =
+      path ? open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK) : -1;
   if (file >= 0) {
     ssize_t written = write(file, "+", 1);
     (void)written;
     close(file);
   }
+  errno = saved_errno;
 }
 
 /* The interpreter's own state starts later, once `arg` names the script. */

@@ -108,8 +108,9 @@ static int64_t executions(const lp_tally *tally, const arrivals *into, int at) {
   case VM_TFORCALL:
     return fetched(tally, at) +
            fetched(tally, at + 1 - vm_wide(tally->instructions[at + 1]));
-  default:
-    return is_skipped(tally, at) ? taken(tally, at - 1) : fetched(tally, at);
+  default: /* a test's jump is fetched only if the test yielded */
+    return fetched(tally, at) +
+           (is_skipped(tally, at) ? taken(tally, at - 1) : 0);
   }
 }
 

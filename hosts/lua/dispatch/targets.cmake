@@ -1,19 +1,28 @@
 # The wired Lua, as the interpreter lineprof-lua and as a library.
+# One translation unit, so that the compiler can inline across Lua's files. The
+# loop comes last because its macros are not meant for the others.
 set(lua_files
     lapi lauxlib lbaselib lcode lcorolib lctype ldblib ldebug ldo ldump lfunc
     lgc linit liolib llex lmathlib lmem loadlib lobject lopcodes loslib lparser
-    lstate lstring lstrlib ltable ltablib ltm lundump lutf8lib lvm lzio)
-list(TRANSFORM lua_files REPLACE "(.+)" "${wired_directory}/\\1.c")
+    lstate lstring lstrlib ltable ltablib ltm lundump lutf8lib lzio lvm)
+list(TRANSFORM lua_files REPLACE "(.+)" "#include \"\\1.c\"\n")
+string(JOIN "" lua_includes ${lua_files})
+set(whole_lua "${wired_directory}/whole.c")
+file(CONFIGURE OUTPUT "${whole_lua}" CONTENT
+     "#define LUA_CORE\n#define LUA_LIB\n#define ltable_c\n#define lvm_c\n${lua_includes}")
 
 function(lineprof_configure_lua target)
-  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}"
+                                               "${PROJECT_SOURCE_DIR}/include")
   target_compile_definitions(${target} PRIVATE LUA_USE_LINUX LUA_COMPAT_5_3)
-  # Always as a distribution builds it: its speed is what gets profiled.
-  target_compile_options(${target} PRIVATE -O2 -fno-semantic-interposition)
+  # Optimised in every kind of build: its speed is what gets profiled. Merged
+  # jumps in the loop would be mispredicted.
+  target_compile_options(${target} PRIVATE -O2 -fno-semantic-interposition
+                         $<$<C_COMPILER_ID:GNU>:-fno-crossjumping>)
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 
-add_library(lineprof_wired_vm OBJECT ${lua_files})
+add_library(lineprof_wired_vm OBJECT "${whole_lua}")
 lineprof_configure_lua(lineprof_wired_vm)
 
 add_library(lineprof_dispatch OBJECT dispatch/calls.c dispatch/disassembly.c
@@ -26,8 +35,15 @@ if(LINEPROF_SANITIZE MATCHES thread)
   endforeach()
 endif()
 
-set(wired_parts lineprof_wired_vm lineprof_dispatch lineprof_host
-                lineprof_runtime ${system_libraries})
+set(profiler_parts lineprof_dispatch lineprof_host lineprof_runtime
+                   ${system_libraries})
+set(wired_parts lineprof_wired_vm ${profiler_parts})
+
+option(LINEPROF_TRAIN "Optimise the wired Lua from a training run (gcc)" ON)
+if(LINEPROF_TRAIN AND CMAKE_C_COMPILER_ID STREQUAL GNU
+   AND NOT LINEPROF_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  include(dispatch/training.cmake)
+endif()
 
 add_executable(lineprof-lua "${wired_directory}/lua.c")
 lineprof_configure_lua(lineprof-lua)

@@ -55,9 +55,9 @@ function(lineprof_wire_lua source destination)
 
   # Calls and returns
   lineprof_wire(ldo.c "if (l_unlikely(L->hookmask & LUA_MASKCALL)) {"
-    "LINEPROF_WHEN_ON(L, call, L, (const void *)f); @")
+    "LINEPROF_CALL(L, ci, f, f); @")
   lineprof_wire(ldo.c "      return ci;\n    }\n    default: {"
-    "      LINEPROF_WHEN_ON(L, call, L, p); @")
+    "      LINEPROF_CALL(L, ci, p->lineprof_counters, p); @")
   lineprof_wire(ldo.c "checkstackGCp(L, fsize - delta, func);"
     "@ LINEPROF_WHEN_ON(L, tail_call, L, p);")
   lineprof_wire(ldo.c "int wanted = ci->nresults;" "@ LINEPROF_CHECK(L);")

@@ -9,7 +9,8 @@ local utils = require "pl.utils"
 local scale = tonumber(arg[1]) or 1
 
 local text = utils.readfile(package.searchpath("pl.tablex", package.path))
-local page = template.compile "# for _, line in ipairs(lines) do\n<$(line)>\n# end"
+local page =
+  template.compile "# for _, line in ipairs(lines) do\n<$(line)>\n# end"
 
 local total = 0
 for _ = 1, math.ceil(20 * scale) do

@@ -193,6 +193,20 @@ describe("the bytecode view", function()
     assert.same({ 5 }, counts(code, "TFORLOOP"))
   end)
 
+  it("counts the jump after a comparison that yields", function()
+    local code = code_of([[
+      local meta = { __lt = function(_, i) coroutine.yield() return i > 7 end }
+      local function loop(object)
+        for i = 1, 10 do if object < i then meta.last = i end end
+      end
+      local thread = coroutine.create(loop)
+      while coroutine.resume(thread, setmetatable({}, meta)) do end
+    ]], "app.lua:2")
+    assert.same({ 10 }, counts(code, "LT"))
+    assert.same({ 7 }, counts(code, "JMP"))
+    assert.same({ 3 }, counts(code, "SETTABUP"))
+  end)
+
   it("stops counting at an error and at a tail call", function()
     local code = code_of([[
       local function get(t) return type(t.x) end
