@@ -31,3 +31,12 @@ function(lineprof_configure target)
                       -Wstrict-prototypes -Wmissing-prototypes -Wvla
                       $<$<BOOL:${LINEPROF_WERROR}>:-Werror>)
 endfunction()
+
+# Lets the linker inline the core's event functions into a host's hook, which
+# runs at every line. The objects still hold ordinary code for other linkers.
+function(lineprof_inline_across)
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT LINEPROF_SANITIZE)
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS
+                                "-flto=auto;-ffat-lto-objects")
+  endif()
+endfunction()

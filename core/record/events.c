@@ -95,9 +95,18 @@ void lineprof_return(lineprof_recorder *recorder) {
   end(recorder);
 }
 
-/* Work that grows with the stack is not what the probes measured. */
+/*
+ * Work that grows with the stack is not what the probes measured. A host that
+ * counts steps reports an event next, so until then there is nothing to time.
+ */
 static void drop_own_time(lineprof_recorder *recorder) {
-  if (recorder->calibration != NULL && !recorder->deferred) {
+  if (recorder->calibration == NULL || recorder->deferred) {
+    return;
+  }
+  if (recorder->timed_steps > 0) {
+    recorder->timed = false;
+    recorder->steps = 0;
+  } else {
     recorder->since = lp_stopwatch_ticks(&recorder->stopwatch);
   }
 }

@@ -52,7 +52,8 @@ static void book_long(lineprof_recorder *recorder, int64_t now) {
                            least < length ? least : length));
 }
 
-void lp_interval_measure(lineprof_recorder *recorder) {
+__attribute__((noinline)) void
+lp_interval_measure(lineprof_recorder *recorder) {
   int64_t now = lp_stopwatch_ticks(&recorder->stopwatch);
   int64_t ticks = now - recorder->since;
   if (LP_UNLIKELY((uint64_t)ticks >= recorder->stopwatch.long_ticks)) {
@@ -72,7 +73,8 @@ void lp_interval_measure(lineprof_recorder *recorder) {
   }
 }
 
-void lp_interval_next_phase(lineprof_recorder *recorder) {
+__attribute__((noinline)) void
+lp_interval_next_phase(lineprof_recorder *recorder) {
   bool can_coast = recorder->calibration != NULL && recorder->timed_steps > 0;
   recorder->coasting = can_coast && !recorder->coasting;
   /* An uneven length, so that no loop keeps in step with the phases. */
@@ -93,8 +95,8 @@ void lp_interval_close(lineprof_recorder *recorder) {
     lp_interval_measure(recorder);
     recorder->calibration_due = due;
   } else {
-    lp_interval_start_timing(recorder);
     lp_interval_estimate(recorder);
+    lp_interval_start_timing(recorder);
   }
 }
 

@@ -19,3 +19,4 @@ target_sources(
           record/stacks.c
           record/ticker.c
           record/timer.c)
+lineprof_inline_across(record/events.c record/intervals.c)

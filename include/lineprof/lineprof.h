@@ -359,7 +359,8 @@ LINEPROF_API void lineprof_calibrate(lineprof_recorder *recorder,
  * It is for hosts whose hooks slow every instruction down. Such a host must
  * also report all of its memory manager's work with lineprof_allocation: the
  * recorder then knows which lines cannot take long, and times only some runs
- * of the hot ones.
+ * of the hot ones. And it must report a switch, an unwinding or an entry just
+ * before an event, or under lineprof_defer.
  */
 LINEPROF_API void lineprof_steps(lineprof_recorder *recorder, unsigned count);
 

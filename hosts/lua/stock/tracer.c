@@ -42,7 +42,8 @@ static inline void on_call(lp_tracer *tracer, vm_frame *frame) {
   tracer->frame = track->frames[++track->depth] = frame;
 }
 
-static void on_unusual_return(lp_tracer *tracer, const vm_frame *frame) {
+__attribute__((noinline)) static void on_unusual_return(lp_tracer *tracer,
+                                                        const vm_frame *frame) {
   vm_thread *thread = tracer->thread;
   if (tracer->fresh_native == frame && frame->continuation != never_yielded) {
     lp_tracks_note_absence(tracer);
@@ -73,7 +74,7 @@ static inline void on_return(lp_tracer *tracer, const vm_frame *frame) {
   tracer->frame = track->frames[--track->depth];
 }
 
-__attribute__((noinline)) static void
+__attribute__((noinline, flatten)) static void
 on_frame_event(lp_tracer *tracer, int kind, vm_frame *frame) {
   if (kind == LUA_HOOKCALL) {
     on_call(tracer, frame);
@@ -101,6 +102,60 @@ static inline vm_frame *frame_before(const lua_Debug *event) {
   return event->event == LUA_HOOKCALL ? frame->previous : frame;
 }
 
+static bool waits_at(const lp_tracer *tracer, const lp_track *track,
+                     const vm_frame *frame) {
+  return track != NULL && track->epoch == tracer->epoch &&
+         track->frames[track->depth] == frame;
+}
+
+/*
+ * A plain resume, or a yield to one, is too common for the slow way. Returns
+ * the track that it leads to, or NULL for anything else.
+ */
+static lp_track *find_plain_switch(const lp_tracer *tracer, vm_thread *thread,
+                                   const vm_frame *frame) {
+  const lp_recording *recording = tracer->recording;
+  const vm_thread *last = tracer->thread;
+  if (last == NULL || last == thread || tracer->due ||
+      recording->wrapped_only ||
+      recording->heap.trusted != thread->global->allocate ||
+      last->hook != tracer->hook) {
+    return NULL;
+  }
+  lp_track *next = tracer->track->beneath;
+  if (next != NULL && next->thread == thread) {
+    return waits_at(tracer, next, frame) && !vm_is_lua(frame) &&
+                   lp_is_standard(&recording->natives, vm_frame_native(frame))
+               ? next
+               : NULL;
+  }
+  next = lp_map_get(&recording->threads.places, (uintptr_t)thread, 0);
+  return waits_at(tracer, next, frame) && !next->live && vm_is_active(last) &&
+                 last->frame == tracer->frame
+             ? next
+             : NULL;
+}
+
+static bool switch_plainly(lp_tracer *tracer, vm_thread *thread,
+                           vm_frame *frame) {
+  lp_track *next = find_plain_switch(tracer, thread, frame);
+  if (next == NULL) {
+    return false;
+  }
+  if (next->live) {
+    tracer->track->live = false;
+  } else {
+    next->live = true;
+    next->beneath = tracer->track;
+  }
+  tracer->track = next;
+  tracer->thread = thread;
+  tracer->frame = frame;
+  tracer->fresh_native = NULL;
+  lineprof_switch(tracer->recorder, next->stack);
+  return true;
+}
+
 __attribute__((noinline)) static void
 handle_surprise(lp_tracer *tracer, vm_thread *thread, const lua_Debug *event) {
   /* A host may put a saved hook back after its recording has ended. */
@@ -112,12 +167,13 @@ handle_surprise(lp_tracer *tracer, vm_thread *thread, const lua_Debug *event) {
   if (thread->hook_period != LP_TRACER_PERIOD) {
     thread->hook_period = thread->hook_countdown = LP_TRACER_PERIOD;
   }
-  if (lp_tracks_synchronise(tracer, thread, frame_before(event))) {
+  if (switch_plainly(tracer, thread, frame_before(event)) ||
+      lp_tracks_synchronise(tracer, thread, frame_before(event))) {
     handle(tracer, thread, event);
   }
 }
 
-__attribute__((noinline)) void
+__attribute__((noinline, flatten)) void
 lp_tracer_event(lua_State *state, lua_Debug *event, lp_tracer *tracer) {
   vm_thread *thread = vm_thread_of(state);
   if (VM_UNLIKELY(tracer == NULL || thread != tracer->thread ||
