@@ -22,6 +22,12 @@ if(NOT TARGET lineprof_wired)
   return()
 endif()
 
+# ThreadSanitizer does not follow _longjmp, so its record of the stack would
+# grow with each error and yield. In glibc the two names are one function.
+if(LINEPROF_SANITIZE MATCHES thread)
+  target_compile_definitions(lineprof_wired_vm PRIVATE _longjmp=longjmp)
+endif()
+
 # The wired Lua comes first, and so records. liblineprof only adds the reader.
 add_library(host_fixture OBJECT fixture.c)
 lineprof_configure(host_fixture)
