@@ -38,9 +38,13 @@ set_target_properties(
                              SOVERSION ${PROJECT_VERSION_MAJOR})
 # Handlers for exit, fork and signals point into it, so it must stay loaded.
 target_link_options(lineprof_shared PRIVATE "LINKER:-z,nodelete")
+install(TARGETS lineprof_static lineprof_shared DESTINATION lib)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/lineprof" TYPE INCLUDE)
 
-add_executable(lineprof_command cli/arguments.c cli/launch_lua.c cli/main.c
-                                cli/report.c cli/run.c)
+add_executable(
+  lineprof_command
+  cli/arguments.c cli/exec.c cli/launch_lua.c cli/main.c cli/prepare.c
+  cli/report.c cli/run.c cli/supervise.c cli/unseen_lua.c)
 lineprof_configure(lineprof_command)
 target_include_directories(lineprof_command PRIVATE .)
 target_link_libraries(lineprof_command PRIVATE lineprof_static)

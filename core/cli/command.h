@@ -46,6 +46,7 @@ typedef struct lp_command {
 } lp_command;
 
 extern const lp_command lp_run_command;
+extern const lp_command lp_exec_command;
 extern const lp_command lp_report_command;
 extern const lp_command lp_merge_command;
 extern const lp_command lp_diff_command;

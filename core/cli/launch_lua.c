@@ -1,4 +1,4 @@
-/* All that the command knows about Lua. */
+/* Where the wired Lua is, and how a program comes to run on it. */
 #include "cli/launch.h"
 
 #include <errno.h>
@@ -10,6 +10,9 @@
 static const char wired_name[] = "lineprof-lua";
 static const char stock_name[] = "lua5.4";
 static const char module_name[] = "lib/lua/5.4/lineprof.so";
+static const char library_folder[] = "lib/lineprof";
+
+const char lp_library_name[] = "liblua5.4.so.0";
 
 const char lp_launch_help[] =
     "The script runs on the lineprof-lua beside this command, or on lua5.4 if\n"
@@ -70,17 +73,24 @@ static size_t choose_stock(char *directory, const char **words, lp_arena *arena,
   return 3;
 }
 
+static bool find_own_directory(char directory[PATH_MAX],
+                               lineprof_error *error) {
+  if (realpath("/proc/self/exe", directory) == NULL) {
+    return lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
+                         "cannot find where lineprof is installed: %s; mount "
+                         "/proc, or run 'LINEPROF=1 %s SCRIPT' instead",
+                         strerror(errno), wired_name);
+  }
+  drop_last_component(directory);
+  return true;
+}
+
 static size_t choose_interpreter(const char **words, lp_arena *arena,
                                  lineprof_error *error) {
   char directory[PATH_MAX];
-  if (realpath("/proc/self/exe", directory) == NULL) {
-    lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
-                  "cannot find where lineprof is installed: %s; run "
-                  "'LINEPROF=1 %s SCRIPT' instead",
-                  strerror(errno), wired_name);
+  if (!find_own_directory(directory, error)) {
     return 0;
   }
-  drop_last_component(directory);
   words[0] = lp_arena_format(arena, "%s/%s", directory, wired_name);
   if (words[0] == NULL) {
     lp_out_of_memory(error);
@@ -111,4 +121,41 @@ bool lp_launch(const char *script, char *const *arguments, size_t count,
   return lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
                        "cannot run '%.700s': %s; check that it is installed",
                        words[0], strerror(errno));
+}
+
+/*
+ * The loader's search path reaches plug-ins too, comes before any RUNPATH, and
+ * gives the library only to code that asks for it by name. LD_PRELOAD would
+ * force it on a program with another Lua, and splits at spaces.
+ */
+const char *lp_substitute_library(lp_arena *arena, lineprof_error *error) {
+  char prefix[PATH_MAX];
+  if (!find_own_directory(prefix, error)) {
+    return NULL;
+  }
+  drop_last_component(prefix);
+  const char *others = getenv("LD_LIBRARY_PATH");
+  bool alone = others == NULL || *others == '\0';
+  const char *library = lp_arena_format(arena, "%s/%s/%s", prefix,
+                                        library_folder, lp_library_name);
+  const char *folders =
+      lp_arena_format(arena, "%s/%s%s%s", prefix, library_folder,
+                      alone ? "" : ":", alone ? "" : others);
+  if (library == NULL || folders == NULL ||
+      setenv("LD_LIBRARY_PATH", folders, 1) != 0) {
+    lp_out_of_memory(error);
+  } else if (access(library, R_OK) != 0) {
+    lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
+                  "cannot read the wired Lua '%.700s': %s; build lineprof with "
+                  "Lua's source, as scripts/build does",
+                  library, strerror(errno));
+  } else if (strpbrk(prefix, ":;") != NULL) {
+    lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
+                  "the dynamic loader cannot search '%.700s'; install lineprof "
+                  "under a path with no colon or semicolon",
+                  prefix);
+  } else {
+    return library;
+  }
+  return NULL;
 }

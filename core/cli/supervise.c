@@ -1,0 +1,135 @@
+#include "cli/supervise.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* How signals were when this process started, which is how the child wants. */
+typedef struct inheritance {
+  sigset_t blocked;
+  struct sigaction on_child;
+} inheritance;
+
+/* The terminal's stops keep their effect, so that a shell sees a job stop. */
+static void take_signals(sigset_t *taken, inheritance *inherited) {
+  sigfillset(taken);
+  sigdelset(taken, SIGTSTP);
+  sigdelset(taken, SIGTTIN);
+  sigdelset(taken, SIGTTOU);
+  sigprocmask(SIG_BLOCK, taken, &inherited->blocked);
+  /* An ignored SIGCHLD would throw the child's status away. */
+  struct sigaction standard = {.sa_handler = SIG_DFL};
+  sigaction(SIGCHLD, &standard, &inherited->on_child);
+}
+
+static _Noreturn void become(char *const *words, const inheritance *inherited,
+                             int failures) {
+  char own[24];
+  snprintf(own, sizeof own, "%ld", (long)getpid());
+  /* SIGKILL is the one signal that cannot be passed on. */
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  sigaction(SIGCHLD, &inherited->on_child, NULL);
+  sigprocmask(SIG_SETMASK, &inherited->blocked, NULL);
+  if (setenv("LINEPROF_ROOT", own, 1) == 0) {
+    execvp(words[0], words);
+  }
+  int cause = errno;
+  ssize_t written = write(failures, &cause, sizeof cause);
+  (void)written;
+  _exit(EXIT_FAILURE);
+}
+
+/* Returns 0 or an errno. A successful exec closes the pipe unwritten. */
+static int start(char *const *words, const inheritance *inherited,
+                 pid_t *child) {
+  int failures[2];
+  if (pipe2(failures, O_CLOEXEC) != 0) {
+    return errno;
+  }
+  *child = fork();
+  if (*child == 0) {
+    become(words, inherited, failures[1]);
+  }
+  int cause = *child < 0 ? errno : 0;
+  close(failures[1]);
+  if (read(failures[0], &cause, sizeof cause) > 0) {
+    waitpid(*child, NULL, 0);
+  }
+  close(failures[0]);
+  return cause;
+}
+
+/*
+ * A terminal signals the whole job, so the child has had Ctrl-C already. Only a
+ * hangup goes to the session's leader alone.
+ */
+static bool should_pass_on(const siginfo_t *signal, pid_t child) {
+  if (signal->si_code == SI_KERNEL) {
+    return signal->si_signo == SIGHUP && getsid(0) == getpid();
+  }
+  return signal->si_signo != SIGCHLD && signal->si_pid != child;
+}
+
+/* Collects every process that has ended, and says whether `child` was one. */
+static bool collect(pid_t child, lp_ending *ending) {
+  bool ended = false;
+  int status = 0;
+  pid_t found = 0;
+  while ((found = waitpid(-1, &status, WNOHANG)) > 0) {
+    if (found == child) {
+      ended = true;
+      ending->status = status;
+    }
+  }
+  ending->left_others = found == 0;
+  return ended;
+}
+
+bool lp_supervise(char *const *words, lp_ending *ending,
+                  lineprof_error *error) {
+  sigset_t taken;
+  inheritance inherited;
+  pid_t child = 0;
+  take_signals(&taken, &inherited);
+  /* Orphans come here, which is how a daemon is told from an early end. */
+  prctl(PR_SET_CHILD_SUBREAPER, 1UL);
+  int cause = start(words, &inherited, &child);
+  if (cause != 0) {
+    return lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
+                         "cannot run '%.700s': %s; give the path of an "
+                         "executable, or use 'lineprof run' for a script",
+                         words[0], strerror(cause));
+  }
+  /* The other end of a pipe must notice when the child closes its own. */
+  close(STDIN_FILENO);
+  close(STDOUT_FILENO);
+  while (!collect(child, ending)) {
+    siginfo_t signal;
+    if (sigwaitinfo(&taken, &signal) > 0 && should_pass_on(&signal, child)) {
+      kill(child, signal.si_signo);
+    }
+  }
+  return true;
+}
+
+void lp_end_likewise(const lp_ending *ending) {
+  if (WIFSIGNALED(ending->status)) {
+    int number = WTERMSIG(ending->status);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    /* A core dump of this process would replace the child's. */
+    prctl(PR_SET_DUMPABLE, 0UL);
+    signal(number, SIG_DFL);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    /* The first process of a container cannot be ended that way. */
+    exit(128 + number);
+  }
+  exit(WEXITSTATUS(ending->status));
+}
