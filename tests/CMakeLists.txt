@@ -21,5 +21,6 @@ else()
   lineprof_add_missing_test(unit "cmocka, which scripts/test installs")
 endif()
 
+add_subdirectory(applications)
 add_subdirectory(lua)
 add_subdirectory(bench)

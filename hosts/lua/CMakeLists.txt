@@ -30,6 +30,7 @@ add_library(
   stock/threads.c stock/tracer.c stock/tracks.c
   vm/layout.c)
 lineprof_configure_host(lineprof_host)
+lineprof_inline_across(heap.c stock/hook.c stock/tracer.c)
 set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # The module. Handlers for exit, fork and signals point into it, so it must
@@ -45,6 +46,21 @@ set_target_properties(
   lineprof_module PROPERTIES OUTPUT_NAME lineprof PREFIX ""
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/lua/5.4")
 install(TARGETS lineprof_module DESTINATION lib/lua/5.4)
+
+# The same for embedders. It takes Lua from the program that links it, and is
+# shared so that it can stay loaded when that program is a plug-in.
+add_library(lineprof_lua SHARED stock/unwired.c)
+lineprof_configure_host(lineprof_lua)
+target_link_libraries(lineprof_lua PRIVATE lineprof_host lineprof_runtime
+                                           ${system_libraries})
+target_link_options(lineprof_lua PRIVATE "LINKER:-z,nodelete"
+                                         "LINKER:-Bsymbolic-functions")
+target_include_directories(
+  lineprof_lua INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+set_target_properties(
+  lineprof_lua PROPERTIES VERSION ${PROJECT_VERSION}
+                          SOVERSION ${PROJECT_VERSION_MAJOR})
+install(TARGETS lineprof_lua DESTINATION lib)
 
 if(wired_directory)
   include(dispatch/targets.cmake)

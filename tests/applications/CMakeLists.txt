@@ -1,0 +1,42 @@
+# The programs that exec_spec.lua and embedding_spec.lua run.
+pkg_search_module(SYSTEM_LUA IMPORTED_TARGET lua5.4 lua-5.4 lua54)
+if(NOT SYSTEM_LUA_FOUND OR NOT TARGET lineprof_wired)
+  return()
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+function(lineprof_add_application name source)
+  add_executable(application_${name} "${source}")
+  lineprof_configure(application_${name})
+  target_link_libraries(application_${name} PRIVATE ${ARGN})
+  set_target_properties(application_${name} PROPERTIES OUTPUT_NAME ${name})
+endfunction()
+
+set(example "${PROJECT_SOURCE_DIR}/examples/embed.c")
+lineprof_add_application(embed_stock "${example}" lineprof_lua
+                         PkgConfig::SYSTEM_LUA)
+lineprof_add_application(embed_wired "${example}" lineprof_wired)
+
+add_library(application_actions OBJECT actions.c)
+lineprof_configure(application_actions)
+target_link_libraries(application_actions PUBLIC PkgConfig::SYSTEM_LUA)
+add_library(application_plugin MODULE)
+target_link_libraries(application_plugin PRIVATE application_actions)
+lineprof_add_application(loader loader.c ${CMAKE_DL_LIBS})
+lineprof_add_application(direct direct.c application_actions)
+
+# These name the folder of the system's Lua, in the two ways that ELF has.
+list(GET SYSTEM_LUA_LINK_LIBRARIES 0 system_lua)
+get_filename_component(folder "${system_lua}" DIRECTORY)
+lineprof_add_application(runpath direct.c application_actions
+                         "-Wl,--enable-new-dtags,-rpath,${folder}")
+lineprof_add_application(rpath direct.c application_actions
+                         "-Wl,--disable-new-dtags,-rpath,${folder}")
+
+add_library(application_other_lua SHARED other_lua.c)
+lineprof_configure(application_other_lua)
+target_link_libraries(application_other_lua PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(application_other_lua PROPERTIES OUTPUT_NAME lua5.3
+                                                       SOVERSION 0)
+lineprof_add_application(older direct.c application_other_lua)

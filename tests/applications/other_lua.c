@@ -1,0 +1,11 @@
+/* Stands for another version of Lua, and says whether 5.4 got in beside it. */
+#include "actions.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+int perform_actions(char **words) {
+  (void)words;
+  puts(dlsym(RTLD_DEFAULT, "luaL_newstate") != NULL ? "mixed" : "alone");
+  return 0;
+}

@@ -1,0 +1,307 @@
+-- `lineprof exec`, on small applications that know nothing of lineprof.
+local Profile = require "support.profile"
+local Server = require "support.server"
+local Workspace = require "support.workspace"
+local build = require "support.build"
+local hosts = require "support.hosts"
+
+local exec = hosts.exec
+local direct = hosts.application "direct"
+local loader = hosts.application "loader"
+local plugin = hosts.application "libapplication_plugin.so"
+
+local app = [[
+local sum = 0
+for index = 1, 30 do
+  sum = sum + index
+end
+print(sum)
+]]
+
+local function new_workspace(text)
+  return Workspace.new { ["app.lua"] = text or app }
+end
+
+local function check_profile(workspace, name)
+  local profile = Profile.load(workspace, name)
+  assert.equal("dispatch", profile.engine)
+  assert.same({ 1, 31, 30, [5] = 1 }, profile:nonzero_hits "app.lua")
+end
+
+local function check_quiet_run(command)
+  local workspace = new_workspace()
+  local result = workspace:succeed(command)
+  assert.same({ "465\n", "" }, { result.output, result.errors })
+  assert.same({ "out" }, workspace:list "^out")
+  check_profile(workspace, "out")
+end
+
+local function quietly(...)
+  return exec { "-q", "-o", "out", "--", ... }
+end
+
+-- Returns the path of a copy of the command, with or without the library.
+local function install(workspace, prefix, with_library)
+  workspace:succeed { "mkdir", "-p", prefix .. "/bin", prefix .. "/lib" }
+  workspace:succeed { "cp", build.command, prefix .. "/bin" }
+  if with_library then
+    workspace:succeed {
+      "ln", "-s", hosts.build_directory .. "/lib/lineprof", prefix .. "/lib",
+    }
+  end
+  return workspace:path(prefix .. "/bin/lineprof")
+end
+
+describe("exec profiles", function()
+  it("an application, under its name, with a summary", function()
+    local workspace = new_workspace()
+    local result = workspace:succeed(exec { direct, "run", "app.lua" })
+    assert.equal("465\n", result.output)
+    assert.matches("lineprof report .*direct%.lineprof", result.errors)
+    check_profile(workspace, "direct.lineprof")
+  end)
+
+  it("a plug-in, which is unloaded afterwards", function()
+    check_quiet_run(quietly(loader, plugin, "run", "app.lua"))
+  end)
+
+  it("a state that is never closed", function()
+    check_quiet_run(quietly(direct, "leave-open", "app.lua"))
+  end)
+
+  it("a state that outlives its plug-in", function()
+    local command = quietly(loader, plugin, "leave-open", "app.lua")
+    -- The only pointer to the state went with the plug-in.
+    command.environment = { ASAN_OPTIONS = "detect_leaks=0" }
+    check_quiet_run(command)
+  end)
+
+  it("an application whose RUNPATH has the system's Lua", function()
+    check_quiet_run(quietly(hosts.application "runpath", "run", "app.lua"))
+  end)
+
+  it("from an installation with spaces in its path", function()
+    local command = quietly(direct, "run", "app.lua")
+    command[1] = install(Workspace.new(), "my own tools", true)
+    check_quiet_run(command)
+  end)
+
+  it("many states, in files that add up", function()
+    local workspace = new_workspace()
+    local command = exec { "-o", "out", direct }
+    for _ = 1, 20 do
+      table.move({ "run", "app.lua" }, 1, 2, #command + 1, command)
+    end
+    assert.matches("20 saved", workspace:succeed(command).errors)
+    local names = workspace:list "^out"
+    assert.equal(20, #names)
+    workspace:succeed { build.command, "merge", "-oall", table.unpack(names) }
+    assert.same({ 20, 620, 600, [5] = 20 },
+      Profile.load(workspace, "all"):nonzero_hits "app.lua")
+    assert.matches("2 saved.*an earlier run", workspace:succeed(exec {
+      "-o", "out", direct, "run", "app.lua", "run", "app.lua",
+    }).errors)
+  end)
+
+  it("each program that a shell script starts", function()
+    local workspace = new_workspace()
+    workspace:succeed(quietly("sh", "-c",
+      '"$0" run app.lua; "$0" run app.lua; true', direct))
+    local names = workspace:list "^out%.%d+$"
+    assert.equal(2, #names)
+    check_profile(workspace, names[1])
+    check_profile(workspace, names[2])
+  end)
+
+  it("into the first directory, though the application leaves it", function()
+    local workspace = new_workspace()
+    workspace:succeed(exec {
+      "--listing", "listing", direct, "directory", "/", "run",
+      workspace:path "app.lua",
+    })
+    check_profile(workspace, "direct.lineprof")
+    assert.matches("sum = sum + index", workspace:read "listing", 1, true)
+  end)
+
+  it("a daemon that makes its state later", function()
+    local workspace = new_workspace()
+    local result =
+      workspace:succeed(quietly(direct, "daemon", "go", "run", "app.lua"))
+    workspace:write("go", "")
+    assert.matches("left processes running.*out%.PID", result.errors)
+    check_profile(workspace, Server.await({ workspace = workspace }, "a file",
+      function() return workspace:list("^out%.%d+$")[1] end))
+  end)
+
+  -- Only root can become another user, who may be unable to reach the build.
+  local is_root = require("lfs").attributes("/proc/self/stat", "uid") == 0
+  local it_as_root = is_root and it or pending
+
+  it_as_root("an application that becomes another user", function()
+    local workspace = new_workspace()
+    local open = workspace:succeed({ "mktemp", "-d" }).output:match "[^\n]+"
+    finally(function() workspace:succeed { "rm", "-r", open } end)
+    workspace:succeed { "install", "-m", "644", "app.lua", open }
+    local function run_with_mode(mode)
+      workspace:succeed { "chmod", mode, open }
+      local result = workspace:succeed(exec {
+        "-q", "-o", open .. "/out", direct, "user", "65534", "run",
+        open .. "/app.lua", environment = { ASAN_OPTIONS = "detect_leaks=0" },
+      })
+      assert.equal("465\n", result.output)
+      return result.errors
+    end
+    assert.matches("no profile was saved.*changes user", run_with_mode "755")
+    assert.equal("", run_with_mode "777")
+    assert.equal(30,
+      Profile.load(workspace, open .. "/out"):line(3, open .. "/app.lua").hits)
+  end)
+end)
+
+describe("exec passes on", function()
+  it("input, arguments and the exit status", function()
+    local workspace = new_workspace 'io.write(io.read "a") os.exit(2)'
+    local command = exec { "-q", direct, "run", "app.lua", "--help" }
+    command.input = "some\0input"
+    assert.same({ status = 2, output = "some\0input", errors = "" },
+      workspace:run(command))
+  end)
+
+  it("the loader's path, and leaves no temporary file", function()
+    local workspace = Workspace.new { ["temporary/kept"] = "" }
+    local command = exec { "printenv", "LD_LIBRARY_PATH" }
+    command.environment =
+      { LD_LIBRARY_PATH = "/own", TMPDIR = workspace:path "temporary" }
+    assert.matches("/lib/lineprof:/own\n$", workspace:succeed(command).output)
+    assert.same({ "kept" }, workspace:list("", "temporary"))
+  end)
+
+  it("which signals are ignored and blocked", function()
+    local workspace = Workspace.new()
+    local function signals(command)
+      return workspace:succeed(hosts.prefixed({
+        "env", "--ignore-signal=CHLD,HUP", "--block-signal=USR2",
+      }, command)).output
+    end
+    local probe = { "grep", "^Sig[BI]", "/proc/self/status" }
+    assert.equal(signals(probe), signals(exec(probe)))
+  end)
+
+  local waiting = app .. 'io.open("ready", "w"):close() io.read()'
+
+  for name, number in pairs { TERM = 15, HUP = 1 } do
+    it("SIG" .. name .. ", and ends by it too", function()
+      local workspace = new_workspace(waiting)
+      local server <close> =
+        hosts.start(workspace, quietly(direct, "run", "app.lua"))
+      server:await_file "ready"
+      assert.equal(number, server:end_by(name, number).signal)
+      assert.equal(30, Profile.load(workspace, "out"):line(3).hits)
+    end)
+  end
+
+  it("a signal that the application handles", function()
+    local server <close> = hosts.start(Workspace.new(), exec {
+      "sh", "-c", "trap 'exit 7' USR1; : >ready; while :; do sleep 0.01; done",
+    })
+    server:await_file "ready"
+    assert.equal(7, server:end_by("USR1").status)
+  end)
+
+  it("a fatal signal, and says that nothing was saved", function()
+    local workspace = new_workspace [[
+      io.open("id", "w"):write(io.open("/proc/self/stat"):read "n"):close()
+      os.rename("id", "ready")
+      io.read()
+    ]]
+    local server <close> =
+      hosts.start(workspace, exec { direct, "run", "app.lua" })
+    server:await_file "ready"
+    server.process_id = workspace:read "ready"
+    local result = server:end_by("KILL", 9)
+    assert.equal(9, result.signal)
+    assert.matches("no profile was saved.*%-%-every", result.errors)
+  end)
+end)
+
+describe("exec explains that it saw no state in", function()
+  local function explanation(workspace, ...)
+    local result = workspace:succeed(exec { ... })
+    assert.matches("^lineprof: no Lua state was seen in [^\n]*\n$",
+      result.errors)
+    assert.same({}, workspace:list "lineprof")
+    return result.errors, result.output
+  end
+
+  it("a static Lua", function()
+    local text, output =
+      explanation(new_workspace(), build.stock_lua, "app.lua")
+    assert.matches("Lua 5%.4%.%d linked in statically.*lineprof run", text)
+    assert.equal("465\n", output)
+  end)
+
+  it("another version, which gets none of 5.4's symbols", function()
+    local text, output = explanation(Workspace.new(), hosts.application "older")
+    assert.matches("links liblua5.3.so.0,", text, 1, true)
+    assert.equal("alone\n", output)
+  end)
+
+  it("scripts", function()
+    local workspace = Workspace.new {
+      tool = "#!" .. build.stock_lua .. "\n", wrapper = "#!/bin/sh\n",
+    }
+    workspace:succeed { "chmod", "+x", "tool", "wrapper" }
+    assert.matches("a Lua script.*lineprof run",
+      (explanation(workspace, "./tool")))
+    assert.matches("nothing that it started",
+      (explanation(workspace, "./wrapper")))
+  end)
+
+  it("applications that had no use for Lua", function()
+    assert.matches("made no state", (explanation(Workspace.new(), direct)))
+    assert.matches("plug%-in is switched on",
+      (explanation(Workspace.new(), loader)))
+  end)
+
+  it("an application with an RPATH, and its advice works", function()
+    local rpath = hosts.application "rpath"
+    local text = explanation(new_workspace(), rpath, "run", "app.lua")
+    local library = assert(text:match "RPATH.*'env LD_PRELOAD=(.*)'")
+    -- Through a link, because the build's own path may have a space.
+    local workspace = new_workspace()
+    workspace:succeed { "ln", "-s", library, "wired.so" }
+    workspace:succeed(quietly("env",
+      ("LD_PRELOAD=%s ./wired.so"):format(build.sanitizer_runtime or ""),
+      rpath, "run", "app.lua"))
+    check_profile(workspace, "out")
+  end)
+end)
+
+describe("exec refuses", function()
+  local function refusal(command)
+    local result = new_workspace():run(command)
+    assert.same({ 2, "" }, { result.status, result.output })
+    assert.matches("^lineprof: [^\n]*\n$", result.errors)
+    return result.errors
+  end
+
+  it("what it cannot run", function()
+    assert.matches("needs an application", refusal(exec { "--" }))
+    assert.matches("'absent': No such file", refusal(exec { "absent" }))
+    assert.matches("Permission denied.*lineprof run",
+      refusal(exec { "./app.lua" }))
+  end)
+
+  it("bad options, before it starts anything", function()
+    assert.matches("clock", refusal(exec { "--clock", "sun", "echo", "ran" }))
+    assert.matches("no/out", refusal(exec { "-o", "no/out", "echo", "ran" }))
+  end)
+
+  it("an installation that it cannot use", function()
+    local workspace = Workspace.new()
+    assert.matches("cannot read the wired Lua",
+      refusal { install(workspace, "bare"), "exec", "echo", "ran" })
+    assert.matches("no colon",
+      refusal { install(workspace, "a:b", true), "exec", "echo", "ran" })
+  end)
+end)
