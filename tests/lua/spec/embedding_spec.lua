@@ -52,6 +52,7 @@ describe("the embedding example", function()
     local prefix = workspace:path "a prefix"
     workspace:succeed {
       "cmake", "--install", hosts.build_directory, "--prefix", prefix,
+      "--component", "Unspecified", -- spares a real installation's manifest
     }
     workspace:succeed {
       "sh", "-c", [[cc "$0" -I"$1/include" -L"$1/lib" -Wl,-rpath,"$1/lib" \
