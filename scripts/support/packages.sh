@@ -17,8 +17,11 @@ test_packages=(
 heavy_packages=(
   chromium fonts-dejavu-core # opens the HTML report
   valgrind golang-go libdevel-nytprof-perl lcov libdevel-dprof-perl # read exports
-  prosody lua-cqueues lua-luv lua-socket lighttpd lighttpd-modules-lua wrk # real hosts
+  prosody lua-cqueues lua-luv lua-socket lighttpd lighttpd-modules-lua # hosts
 )
+
+# For the benchmark's section of that name.
+server_packages=(lighttpd lighttpd-modules-lua lua-socket wrk)
 
 lint_packages=(
   clang-format clang-tidy git lua-check shellcheck
@@ -31,6 +34,7 @@ packages_in_group() {
   build) echo "${build_packages[*]}" ;;
   test) echo "${test_packages[*]}" ;;
   heavy) echo "${heavy_packages[*]-}" ;;
+  server) echo "${server_packages[*]}" ;;
   lint) echo "${lint_packages[*]}" ;;
   fuzz) echo "${fuzz_packages[*]}" ;;
   *) die "there is no package group called '$1'" ;;

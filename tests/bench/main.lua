@@ -1,7 +1,8 @@
 -- Reads the options that scripts/bench documents, and runs the sections.
 local settings = { rounds = 5, workloads = "", columns = "", peers = {} }
 local sections = {}
-local known_sections = { speed = true, accuracy = true, startup = true }
+local known_sections =
+  { speed = true, accuracy = true, startup = true, server = true }
 
 local function refuse(problem)
   io.stderr:write("bench: ", problem, "; see scripts/bench --help\n")
