@@ -50,8 +50,7 @@ static bool any_work_to_save(void) {
   return session != NULL;
 }
 
-static int64_t visit_all(int64_t latest) {
-  bool ending = process.exiting || lp_signals_ending() != 0;
+static int64_t visit_all(int64_t latest, bool ending) {
   int64_t next = ending ? lp_wall_time() + ENDING_PACE : latest;
   for (lineprof_session *session = process.sessions; session != NULL;
        session = session->next) {
@@ -64,7 +63,6 @@ static int64_t visit_all(int64_t latest) {
 
 static void *run_timer(void *unused) {
   int64_t housekeeping = 0;
-  int64_t ending_since = 0;
   lp_mark_timer_thread();
   prctl(PR_SET_NAME, "lineprof");
   prctl(PR_SET_TIMERSLACK, 1000UL);
@@ -77,11 +75,12 @@ static void *run_timer(void *unused) {
         lp_signals_take_endings();
       }
     }
-    struct timespec next = lp_timespec(visit_all(housekeeping));
-    if (lp_signals_ending() != 0) {
-      ending_since = ending_since != 0 ? ending_since : now;
-      /* A session that never becomes safe to read must not keep it alive. */
-      if (!any_work_to_save() || now - ending_since > 10 * LP_SECOND) {
+    bool signalled = lp_signals_ending() != 0;
+    struct timespec next =
+        lp_timespec(visit_all(housekeeping, signalled || process.exiting));
+    if (signalled) {
+      lp_signals_announce();
+      if (!any_work_to_save()) {
         lp_signals_die();
       }
     }

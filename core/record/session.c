@@ -76,6 +76,10 @@ static void follow_wishes(lineprof_session *session) {
   }
   if (lineprof_on_timer_thread()) {
     session->requests |= LP_REQUEST_FOLLOW;
+    /* A blocked VM cannot say where it waits, so the host has to look. */
+    if (wanted && session->host.catch_up != NULL) {
+      session->host.catch_up(session->host.context);
+    }
     return;
   }
   session->followed = wanted;
@@ -159,6 +163,11 @@ static void save_snapshot(lineprof_session *session) {
   }
   session->save_failed = !saved;
   lineprof_profile_free(profile);
+  /* From its end, so that slow snapshots leave the program time to run. */
+  int64_t every = lp_options_number(session->options, LP_OPTION_EVERY);
+  if (every > 0) {
+    session->next_save = lp_wall_time() + every;
+  }
 }
 
 static void start_again_in_child(lineprof_session *session) {
@@ -206,7 +215,8 @@ void lp_session_serve(lineprof_session *session) {
 
 void lineprof_session_poll(lineprof_session *session) {
   int saved_errno = errno;
-  if (session->requests & LP_REQUEST_RESET) {
+  bool forked = session->requests & LP_REQUEST_RESET;
+  if (forked) {
     lp_process_restart_in_child(session);
   }
   lineprof_session_hold(session);
@@ -214,6 +224,10 @@ void lineprof_session_poll(lineprof_session *session) {
     lp_session_serve(session);
   }
   lineprof_session_release(session);
+  /* The new timer thread has passed this session over so far. */
+  if (forked) {
+    lp_process_wake();
+  }
   if (session->finished) {
     lp_process_await_death();
   }

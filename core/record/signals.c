@@ -3,11 +3,15 @@
 #include "record/clock.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
 /* `timeout` and others signal twice at once. Later, it means impatience. */
 #define PATIENCE LP_SECOND
+
+/* A save that hangs, as on a full pipe, must not keep the process alive. */
+#define LONGEST_SAVE (10 * LP_SECOND)
 
 enum { SIGNAL_LIMIT = 32 };
 
@@ -17,6 +21,7 @@ static sem_t *_Atomic wake_up;
 static atomic_int owner; /* the process that has the timer thread */
 static atomic_int ending;
 static _Atomic int64_t ending_at;
+static atomic_bool announced;
 static atomic_uint toggles[SIGNAL_LIMIT];
 static void (*before_toggle[SIGNAL_LIMIT])(int);
 
@@ -46,6 +51,16 @@ static void die_by(int number) {
   raise(number);
 }
 
+/*
+ * The signal may have interrupted a system call. Once the VM has been told, it
+ * stops at that call's return, and the program never sees the failure.
+ */
+static void await_announcement(void) {
+  while (!announced && lp_wall_time() - ending_at < PATIENCE / 2) {
+    poll(NULL, 0, 1);
+  }
+}
+
 static void on_ending(int number) {
   /* A handler of the program's may call the one that it replaced. */
   if (current_handler(number) != on_ending) {
@@ -63,6 +78,7 @@ static void on_ending(int number) {
     atomic_compare_exchange_strong(&ending, &none, number);
     sem_post(wake);
   }
+  await_announcement();
   errno = saved_errno;
 }
 
@@ -117,9 +133,21 @@ unsigned lp_signals_toggles(int number) { return toggles[number]; }
 
 int lp_signals_ending(void) { return ending; }
 
+/* The timer sends the signal again, which then counts as impatience. */
+void lp_signals_announce(void) {
+  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = ending};
+  struct itimerspec once = {.it_value = lp_timespec(LONGEST_SAVE)};
+  timer_t timer;
+  if (!atomic_exchange(&announced, true) &&
+      timer_create(CLOCK_MONOTONIC, &event, &timer) == 0) {
+    timer_settime(timer, 0, &once, NULL);
+  }
+}
+
 void lp_signals_die(void) { die_by(ending); }
 
 void lp_signals_forget(void) {
   wake_up = NULL;
   ending = 0;
+  announced = false;
 }

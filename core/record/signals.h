@@ -26,6 +26,12 @@ unsigned lp_signals_toggles(int number);
 /* The ending signal that has arrived, or 0. */
 int lp_signals_ending(void);
 
+/*
+ * Says that every VM has been asked for its final save. From here on, the
+ * process ends within a time limit whatever happens.
+ */
+void lp_signals_announce(void);
+
 /* Ends the process as that signal would have. */
 void lp_signals_die(void);
 
