@@ -39,6 +39,14 @@ static const char *script_name(lua_State *state) {
   return name != NULL && strcmp(name, "-") == 0 ? "stdin" : name;
 }
 
+static void flush(void *context) {
+  lp_recording *recording = context;
+  recording->engine->host.flush(recording);
+  if (recording->engine->uses_debug_hook) {
+    lp_neighbours_look(recording);
+  }
+}
+
 static lineprof_session *start_session(const lp_engine *engine,
                                        lua_State *state,
                                        const lineprof_options *options,
@@ -47,6 +55,7 @@ static lineprof_session *start_session(const lp_engine *engine,
   lineprof_host host = engine->host;
   vm_release(runtime);
   host.size = sizeof host;
+  host.flush = flush;
   host.engine.runtime = runtime;
   host.script = script_name(state);
   if (lineprof_options_get(options, "memory") != NULL) {
@@ -94,8 +103,14 @@ static bool set_up(lp_recording *recording, lua_State *state,
         lp_neighbours_start(recording, state, error))) {
     return false;
   }
-  return lp_heap_start(recording, error) &&
-         recording->engine->start(recording, error);
+  if (!lp_heap_start(recording, error) ||
+      !recording->engine->start(recording, error)) {
+    return false;
+  }
+  if (recording->engine->uses_debug_hook) {
+    lp_neighbours_look(recording);
+  }
+  return true;
 }
 
 static void tear_down(lp_recording *recording, lua_State *state) {

@@ -55,6 +55,9 @@ struct lp_recording {
   /* The host's own C function under every script, which is left out. */
   lua_CFunction launcher;
 
+  /* The row of the finalizer that ends the recording, which is left out. */
+  lineprof_function *own_finalizer;
+
   bool measures_memory;
   bool wrapped_only;
   vm_thread *wrapper_thread; /* where the outermost wrapped call runs */

@@ -42,6 +42,12 @@ static lineprof_profile *stop(anchor *tie, lua_State *state,
 static int finalize(lua_State *state) {
   anchor *tie = lua_touserdata(state, 1);
   if (tie != NULL && tie == find_anchor(state) && tie->recording != NULL) {
+    lp_recording *recording = tie->recording;
+    lineprof_session_hold(recording->session);
+    recording->launcher = finalize;
+    recording->own_finalizer =
+        lp_map_get(&recording->natives.rows, (uintptr_t)finalize, 0);
+    lineprof_session_release(recording->session);
     lineprof_profile_free(stop(tie, state, NULL));
   }
   return 0;

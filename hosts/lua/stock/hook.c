@@ -98,6 +98,8 @@ static void hook_changed(lp_recording *recording, vm_thread *thread,
   if (was_foreign && tracer->on) {
     lp_tracks_catch_up(tracer);
     lp_tracks_abandon(tracer);
+  } else if (was_foreign) {
+    lineprof_divert(tracer->recorder, LINEPROF_ROW_UNSEEN);
   }
   lineprof_session_release(recording->session);
   /* While paused too: the thread then drops it, and is known to lack it. */

@@ -1,9 +1,14 @@
 #include "stock/neighbours.h"
 
-#include "vm/tables.h"
-
 #include <lauxlib.h>
-#include <lualib.h>
+
+/* An UpVal: a local variable that a closure has captured. */
+typedef struct vm_variable {
+  VM_HEADER;
+  vm_value *value;
+} vm_variable;
+
+enum { VM_VARIABLE_TYPE = LUA_NUMTYPES };
 
 /* The same in every state, and still needed after a recording has ended. */
 static _Atomic lua_CFunction real_get_hook;
@@ -89,25 +94,80 @@ void lp_neighbours_note_loss(lp_recording *recording) {
   lineprof_session_unlock(recording->session);
 }
 
-/* The key exists, so storing allocates nothing and cannot fail. */
-static void replace(lua_State *state, const char *name, lua_CFunction expected,
-                    lua_CFunction replacement) {
-  int top = lua_gettop(state);
-  lua_pushvalue(state, LUA_REGISTRYINDEX);
-  if (lp_push_field(state, LUA_LOADED_TABLE) == LUA_TTABLE &&
-      lp_push_field(state, LUA_DBLIBNAME) == LUA_TTABLE &&
-      lp_push_field(state, name) == LUA_TFUNCTION &&
-      lua_tocfunction(state, -1) == expected) {
-    lua_pop(state, 1);
-    lua_pushcfunction(state, replacement);
-    lua_rawset(state, -3);
+void lp_neighbours_look(lp_recording *recording) {
+  lp_threads *threads = &recording->threads;
+  bool found = false;
+  if (recording->heap.trusted != recording->global->allocate) {
+    return;
   }
-  lua_settop(state, top);
+  lp_threads_lock(threads);
+  for (size_t index = 0; index < threads->count && !found; index++) {
+    const vm_thread *thread = threads->all[index];
+    found = thread->frame != NULL && lp_has_foreign_hook(recording, thread);
+  }
+  lp_threads_unlock(threads);
+  if (found) {
+    lp_neighbours_note_loss(recording);
+  }
+}
+
+/* Each function of `from` becomes the one at the same place in `to`. */
+typedef struct exchange {
+  lua_CFunction from[2];
+  lua_CFunction to[2];
+} exchange;
+
+static void exchange_value(const exchange *pairs, unsigned char tag,
+                           vm_payload *value) {
+  for (int index = 0; index < 2 && tag == VM_LIGHT_FUNCTION; index++) {
+    if (value->function == pairs->from[index]) {
+      value->function = pairs->to[index];
+    }
+  }
+}
+
+static void exchange_values(const exchange *pairs, vm_value *values,
+                            size_t count) {
+  for (size_t index = 0; index < count; index++) {
+    exchange_value(pairs, values[index].tag, &values[index].as);
+  }
+}
+
+/* It follows no reference, because the object may be garbage. */
+static void exchange_in(const exchange *pairs, vm_object *object) {
+  if (object->type == LUA_TTABLE) {
+    const vm_table *table = (vm_table *)object;
+    exchange_values(pairs, table->array, table->array_limit);
+    for (size_t index = (size_t)1 << table->log_node_count; index-- > 0;) {
+      vm_node *node = &table->nodes[index];
+      exchange_value(pairs, node->value_tag, &node->value);
+    }
+  } else if (object->type == VM_VARIABLE_TYPE) {
+    exchange_values(pairs, ((vm_variable *)object)->value, 1);
+  } else if (object->type == LUA_TTHREAD && ((vm_thread *)object)->stack) {
+    const vm_thread *thread = (vm_thread *)object;
+    exchange_values(pairs, thread->stack,
+                    (size_t)(thread->top - thread->stack));
+  }
+}
+
+/* Programs keep these functions in locals and sandboxes, not only in `debug`.
+ */
+static void exchange_everywhere(const vm_global *global, exchange pairs) {
+  vm_object *const lists[] = {global->objects, global->objects_with_finalizers,
+                              global->objects_to_finalize};
+  for (size_t list = 0; list < sizeof lists / sizeof(vm_object *); list++) {
+    for (vm_object *object = lists[list]; object; object = object->next) {
+      exchange_in(&pairs, object);
+    }
+  }
 }
 
 void lp_neighbours_stand_in(lp_recording *recording, lua_State *state) {
-  replace(state, "gethook", recording->natives.get_hook, get_hook);
-  replace(state, "sethook", recording->natives.set_hook, set_hook);
+  const lp_natives *real = &recording->natives;
+  exchange_everywhere(
+      vm_thread_of(state)->global,
+      (exchange){{real->get_hook, real->set_hook}, {get_hook, set_hook}});
 }
 
 bool lp_neighbours_start(lp_recording *recording, lua_State *state,
@@ -133,8 +193,10 @@ bool lp_neighbours_start(lp_recording *recording, lua_State *state,
 }
 
 void lp_neighbours_stop(lp_recording *recording, lua_State *state) {
-  if (recording->natives.get_hook != NULL) {
-    replace(state, "gethook", get_hook, recording->natives.get_hook);
-    replace(state, "sethook", set_hook, recording->natives.set_hook);
+  const lp_natives *real = &recording->natives;
+  const vm_global *global = vm_thread_of(state)->global;
+  if (real->get_hook && !(global->collector_stop & VM_COLLECTOR_CLOSING)) {
+    exchange_everywhere(global, (exchange){{get_hook, set_hook},
+                                           {real->get_hook, real->set_hook}});
   }
 }

@@ -16,7 +16,7 @@ void lp_neighbours_stop(lp_recording *recording, lua_State *state);
 void lp_neighbours_stand_in(lp_recording *recording, lua_State *state);
 
 /*
- * A program may have kept the real debug.gethook from before the start. Called
+ * C code can hand out the real debug.gethook after the start. Called
  * as that returns, this turns its "external hook", which debug.sethook would
  * refuse, into a function that puts the engine's hook back.
  */
@@ -25,6 +25,9 @@ void lp_neighbours_mend_result(const lp_recording *recording, vm_thread *thread,
 
 /* Notes in the profile that another hook has taken over somewhere. */
 void lp_neighbours_note_loss(lp_recording *recording);
+
+/* Does so if any thread has one now: C code sets hooks unannounced. */
+void lp_neighbours_look(lp_recording *recording);
 
 static inline bool lp_has_foreign_hook(const lp_recording *recording,
                                        const vm_thread *thread) {

@@ -160,8 +160,34 @@ static void notice_eviction(lp_tracer *tracer) {
   }
 }
 
+static bool follow_thread(lp_tracer *tracer, vm_thread *thread,
+                          vm_frame *frame);
+
+/*
+ * Recording began while the VM was out of reach. With the hook set and able to
+ * fire, that means blocked in C, and so its stack stands still.
+ */
+static void find_blocked_call(lp_tracer *tracer) {
+  lp_threads *threads = &tracer->recording->threads;
+  vm_thread *active[LP_MAX_ACTIVE];
+  lp_tracks_abandon(tracer);
+  lp_threads_lock(threads);
+  size_t count = lp_threads_active(tracer->recording, active);
+  lp_threads_unlock(threads);
+  vm_thread *thread = count > 0 ? active[count - 1] : NULL;
+  if (thread != NULL && thread->hook == tracer->hook && thread->allows_hook) {
+    follow_thread(tracer, thread, thread->frame);
+  }
+}
+
 void lp_tracks_catch_up(lp_tracer *tracer) {
-  if (tracer->track != NULL) {
+  if (!tracer->on) {
+    if (lp_has_foreign_hook(tracer->recording, tracer->recording->main)) {
+      lineprof_divert(tracer->recorder, LINEPROF_ROW_UNSEEN);
+    } else if (lineprof_on_timer_thread()) {
+      find_blocked_call(tracer);
+    }
+  } else if (tracer->track != NULL) {
     notice_eviction(tracer);
     lp_track *track = innermost_active(tracer);
     fall_back(tracer, track, track->thread->frame, true);
