@@ -1,10 +1,15 @@
 /* What the tests' Lua programs can only do from C. */
 #include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include <lauxlib.h>
 #include <lua.h>
+#include <lualib.h>
 
 /* thread(body): a coroutine that the coroutine library never saw. */
 static int new_thread(lua_State *state) {
@@ -63,16 +68,87 @@ static int process_id(lua_State *state) {
   return 1;
 }
 
+/* fork(): the child's id, or 0 in the child. */
+static int fork_process(lua_State *state) {
+  lua_pushinteger(state, fork());
+  return 1;
+}
+
+/* wait(id): a child's exit status, or its signal's number negated. */
+static int wait_for_child(lua_State *state) {
+  int status = 0;
+  waitpid((pid_t)luaL_checkinteger(state, 1), &status, 0);
+  lua_pushinteger(state, WIFSIGNALED(status) ? -WTERMSIG(status)
+                                             : WEXITSTATUS(status));
+  return 1;
+}
+
+/* await_input(): false if a signal came first, as in an event loop. */
+static int await_input(lua_State *state) {
+  struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+  lua_pushboolean(state, poll(&input, 1, -1) > 0);
+  return 1;
+}
+
+static volatile sig_atomic_t signals_caught;
+
+static void count_signal(int number) {
+  (void)number;
+  signals_caught++;
+}
+
+/* catch(name): counts that signal from now on. */
+static int catch_signal(lua_State *state) {
+  static const char *const names[] = {"TERM", "INT", "HUP", "USR1", NULL};
+  static const int numbers[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1};
+  struct sigaction action = {.sa_handler = count_signal};
+  sigaction(numbers[luaL_checkoption(state, 1, NULL, names)], &action, NULL);
+  return 0;
+}
+
+static int count_caught(lua_State *state) {
+  lua_pushinteger(state, signals_caught);
+  return 1;
+}
+
+/* default_interrupt(): undoes the interpreter's own handling of Ctrl-C. */
+static int default_interrupt(lua_State *state) {
+  (void)state;
+  signal(SIGINT, SIG_DFL);
+  return 0;
+}
+
+/* limit_files(bytes): makes longer writes fail, as a full disk does. */
+static int limit_files(lua_State *state) {
+  rlim_t bytes = (rlim_t)luaL_checkinteger(state, 1);
+  setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, bytes});
+  return 0;
+}
+
+static void ignore_event(lua_State *state, lua_Debug *event) {
+  (void)state;
+  (void)event;
+}
+
+/* hook(thread): sets a line hook behind the debug library's back. */
+static int set_native_hook(lua_State *state) {
+  luaL_checktype(state, 1, LUA_TTHREAD);
+  lua_sethook(lua_tothread(state, 1), ignore_event, LUA_MASKLINE, 0);
+  return 0;
+}
+
 __attribute__((visibility("default"))) int luaopen_native(lua_State *state);
 
 int luaopen_native(lua_State *state) {
-  static const luaL_Reg functions[] = {{"thread", new_thread},
-                                       {"resume", resume_thread},
-                                       {"yield", yield_thread},
-                                       {"call", call_back},
-                                       {"sleep", sleep_seconds},
-                                       {"process_id", process_id},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"thread", new_thread},        {"resume", resume_thread},
+      {"yield", yield_thread},       {"call", call_back},
+      {"sleep", sleep_seconds},      {"process_id", process_id},
+      {"fork", fork_process},        {"wait", wait_for_child},
+      {"await_input", await_input},  {"catch", catch_signal},
+      {"caught", count_caught},      {"default_interrupt", default_interrupt},
+      {"limit_files", limit_files},  {"hook", set_native_hook},
+      {"open_debug", luaopen_debug}, {NULL, NULL}};
   lua_newtable(state);
   luaL_setfuncs(state, functions, 0);
   return 1;

@@ -1,4 +1,4 @@
--- The engines that count, and the command lines that reach them.
+-- The engines, and the command lines that reach them.
 local Profile = require "support.profile"
 local Workspace = require "support.workspace"
 local build = require "support.build"
@@ -35,6 +35,9 @@ local function merged(...)
   return result
 end
 
+engines.sample = setmetatable(
+  merged(engines.hook, { name = "sample", choice = "engine=sample," }), Engine)
+
 local function prefixed(words, command)
   local result = merged(command, words)
   return table.move(command, 1, #command, #words + 1, result)
@@ -51,7 +54,7 @@ end
 -- The same, with the module loaded and LINEPROF set to `setting`.
 function Engine:lua_with(setting, arguments)
   local command = self:lua(prefixed(self.loading_words, arguments))
-  command.environment.LINEPROF = setting
+  command.environment.LINEPROF = setting and (self.choice or "") .. setting
   return command
 end
 
@@ -78,13 +81,21 @@ function Engine:run(files)
   return workspace, workspace:succeed(self:lua { "app.lua" })
 end
 
--- Declares the tests in `body` once for each engine.
-function engines.describe(subject, body)
-  for _, engine in ipairs { engines.dispatch, engines.hook } do
-    busted.describe(("%s under %s:"):format(subject, engine.name), function()
-      body(engine)
-    end)
+local function describer(...)
+  local chosen = { ... }
+  return function(subject, body)
+    for _, engine in ipairs(chosen) do
+      busted.describe(("%s under %s:"):format(subject, engine.name), function()
+        body(engine)
+      end)
+    end
   end
 end
+
+-- These declare the tests in `body` once for each engine that counts, for each
+-- that runs on stock Lua, and for all three.
+engines.describe = describer(engines.dispatch, engines.hook)
+engines.describe_stock = describer(engines.hook, engines.sample)
+engines.describe_all = describer(engines.dispatch, engines.hook, engines.sample)
 
 return engines

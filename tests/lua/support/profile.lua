@@ -155,6 +155,20 @@ function Profile:callees(number)
   return calls
 end
 
+-- Returns the total time of a line of app.lua, which may have none yet.
+function Profile:seconds(number)
+  for _, file in ipairs(self:files_named "app.lua") do
+    for _, line in ipairs(file.lines) do
+      if line.line == number then return line.total_ns / 1e9 end
+    end
+  end
+  return 0
+end
+
+function Profile:all_notes()
+  return table.concat(self.notes, "\n")
+end
+
 -- Returns a time as a fraction of the program's.
 function Profile:share(time_ns)
   return time_ns / (self.elapsed_ns - self.overhead_ns)

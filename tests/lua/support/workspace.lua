@@ -85,26 +85,19 @@ local function environment_words(variables)
   return table.concat(words, " ")
 end
 
-local function shell_line(directory, command)
+local function shell_line(directory, prefix, command)
   local words = {}
   for index, word in ipairs(command) do
     words[index] = quote(word)
   end
-  return ("cd %s && exec timeout -k 5 %d %s %s <%s >%s 2>%s"):format(
+  return ("cd %s && exec timeout -k 5 %d %s %s >%s 2>%s"):format(
     quote(directory), time_limit_seconds,
     environment_words(command.environment or {}), table.concat(words, " "),
-    quote(directory .. ".in"), quote(directory .. ".out"),
-    quote(directory .. ".err"))
+    quote(prefix .. ".out"), quote(prefix .. ".err"))
 end
 
--- `command` is a list of words, with optional fields `environment` and
--- `input`. Returns `status`, `output` and `errors`. A hang, a crash or a
--- sanitizer's report fails the test, whatever else it expects.
-function Workspace:run(command)
-  write_file(self.directory .. ".in", command.input or "")
-  local line = shell_line(self.directory, command)
-  local _, ending, code = os.execute(line)
-  local errors = read_file(self.directory .. ".err")
+local function collect(prefix, command, line, _, ending, code)
+  local errors = read_file(prefix .. ".err")
   local crashed = ending == "signal" and code ~= command.expected_signal
   if crashed or code == timed_out_status or errors:find "Sanitizer"
     or errors:find ": runtime error: " then
@@ -112,9 +105,35 @@ function Workspace:run(command)
   end
   return {
     status = ending == "signal" and 128 + code or code,
-    output = read_file(self.directory .. ".out"),
+    signal = ending == "signal" and code or nil,
+    output = read_file(prefix .. ".out"),
     errors = errors,
   }
+end
+
+-- `command` is a list of words, with optional fields `environment` and
+-- `input`. Returns `status`, `output` and `errors`. A hang, a crash or a
+-- sanitizer's report fails the test, whatever else it expects.
+function Workspace:run(command)
+  write_file(self.directory .. ".in", command.input or "")
+  local line = shell_line(self.directory, self.directory, command)
+    .. " <" .. quote(self.directory .. ".in")
+  return collect(self.directory, command, line, os.execute(line))
+end
+
+-- Like `run`, but returns at once with the command's standard input, and a
+-- function that closes it, waits for the end and returns the result.
+function Workspace:start(command)
+  local prefix = self.directory .. ".background"
+  local line = shell_line(self.directory, prefix, command)
+  local input = assert(io.popen(line, "w"))
+  return input, function()
+    return collect(prefix, command, line, input:close())
+  end
+end
+
+function Workspace:has(name)
+  return lfs.attributes(self:path(name)) ~= nil
 end
 
 -- Like `run`, for a command that must succeed.

@@ -1,0 +1,86 @@
+-- The signals that end a process.
+local Server = require "support.server"
+local engines = require "support.engines"
+local text = require "support.text"
+
+local numbers = { HUP = 1, INT = 2, TERM = 15 }
+
+-- Each has spent 0.1 s on line 1 when it is ready.
+local opening = "native.default_interrupt() native.sleep(0.1)\n"
+local programs = {
+  ["in a loop with no calls"] = "reach 'ready' while true do end",
+  ["in a coroutine"] =
+    "coroutine.wrap(function() reach 'ready' while true do end end)()",
+  ["blocked in C"] = "reach 'ready' io.read()",
+}
+
+engines.describe_all("a signal's default action", function(engine)
+  local function check_ending(name, program)
+    local server <close> = Server.start(engine, "quiet", opening .. program)
+    server:await_handler(numbers[name])
+    assert.same({ status = 128 + numbers[name], signal = numbers[name],
+      output = "", errors = "" }, server:end_by(name, numbers[name]))
+    local profile = server:profile()
+    assert.is_true(profile:seconds(1) > 0.05)
+    return profile
+  end
+
+  for state, program in pairs(programs) do
+    it("by SIGTERM gives a profile of a program " .. state, function()
+      check_ending("TERM", program)
+    end)
+  end
+
+  for _, name in ipairs { "INT", "HUP" } do
+    it(("by SIG%s gives a profile"):format(name), function()
+      check_ending(name, programs["in a loop with no calls"])
+    end)
+  end
+
+  it("gives a profile of a paused recording", function()
+    check_ending("TERM",
+      "require('lineprof').pause() reach 'ready' while true do end")
+  end)
+
+  it("gives a profile under another tool's hook", function()
+    check_ending("TERM",
+      "debug.sethook(function() end, 'l') reach 'ready' while true do end")
+  end)
+
+  it("books a blocked call's wait, and prints the summary", function()
+    local server <close> = Server.start(engine, "1", "reach 'ready'\nio.read()")
+    server:await_blocked()
+    os.execute "sleep 0.1"
+    local before = os.time()
+    local result = server:end_by("TERM", 15)
+    assert.is_true(os.time() - before < 5)
+    assert.is_true(server:profile():seconds(2) > 0.08)
+    text.assert_contains(result.errors, "io.read()", "app.lua.lineprof")
+  end)
+
+  it("does not let the program see its call interrupted", function()
+    local server <close> = Server.start(engine, "quiet", [[
+reach "ready"
+native.await_input()
+io.stderr:write("went on")
+]])
+    server:await_blocked()
+    assert.equal("", server:end_by("TERM", 15).errors)
+    assert.is_true(server:profile():seconds(2) > 0)
+  end)
+end)
+
+engines.describe_all("a program's own handler", function(engine)
+  for name in pairs(numbers) do
+    it(("for SIG%s keeps working"):format(name), function()
+      local server <close> = Server.start(engine, "quiet", ([[
+native.catch %q native.sleep(0.06) reach "ready"
+repeat native.sleep(0.001) until native.caught() == 1
+os.exit(7)
+]]):format(name))
+      server:signal(name)
+      assert.equal(7, server:wait().status)
+      assert.is_true(server:profile():seconds(1) > 0.03)
+    end)
+  end
+end)
