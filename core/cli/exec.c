@@ -96,11 +96,6 @@ static void remove_witness(const job *self) {
 
 static bool prepare(job *self, lineprof_error *error) {
   lp_arena *arena = &self->options->arena;
-  if (self->program == NULL) {
-    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
-                         "exec needs an application, as in 'lineprof exec -- "
-                         "APPLICATION'");
-  }
   if (strchr(self->program, '/') == NULL &&
       !lp_search_path(&self->program, X_OK, arena)) {
     return lp_out_of_memory(error);
@@ -181,7 +176,8 @@ static void report(const job *self, const lp_ending *ending) {
   lp_arena *arena = &self->options->arena;
   struct stat witness;
   /* A witness that the application has removed proves nothing. */
-  bool unseen = stat(self->witness, &witness) == 0 && witness.st_size == 0;
+  bool unseen = self->witness != NULL && stat(self->witness, &witness) == 0 &&
+                witness.st_size == 0;
   const char *message = NULL;
   if (ending->left_others &&
       (unseen || self->options->values[LP_OPTION_QUIET] == NULL)) {
@@ -205,6 +201,12 @@ static void report(const job *self, const lp_ending *ending) {
 }
 
 static int run(const lp_arguments *arguments, lineprof_error *error) {
+  if (arguments->operand_count == 0) {
+    lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                  "exec needs an application, as in 'lineprof exec -- "
+                  "APPLICATION'");
+    return LP_EXIT_TROUBLE;
+  }
   job self = {.options = lp_read_options(arguments, error),
               .program = arguments->operands[0]};
   lp_ending ending;

@@ -147,8 +147,9 @@ static const char *explain_bytes(lp_text text, const char *library,
       arena,
       "It does not link %s, and no plug-in or child of it made a state with "
       "that library. Check that its Lua plug-in is switched on, and that its "
-      "user may read %s. If it has a Lua 5.4 of its own: %s",
-      lp_library_name, library, use_module);
+      "user may read %s. If it has a Lua 5.4 of its own, set LINEPROF=1 and "
+      "have its Lua code call require \"lineprof\".",
+      lp_library_name, library);
 }
 
 static bool changes_identity(const struct stat *status) {
