@@ -166,6 +166,7 @@ void lineprof_defer(lineprof_recorder *recorder, bool on) {
 void lineprof_divert(lineprof_recorder *recorder, lineprof_row row) {
   begin(recorder, false);
   /* Under no frame: which of them were still running is unknown too. */
+  int64_t since = recorder->since;
   lp_frame *top = recorder->top;
   lineprof_stack *running = recorder->running;
   lp_frame frames[2] = {recorder->first_stack->frames[0]};
@@ -174,6 +175,7 @@ void lineprof_divert(lineprof_recorder *recorder, lineprof_row row) {
   recorder->running = &apart;
   recorder->top = frames;
   lp_push_unchecked(recorder, lineprof_row_function(recorder, row));
+  recorder->since = since;
   lp_interval_close(recorder);
   lp_pop(recorder);
   recorder->running = running;

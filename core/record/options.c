@@ -39,7 +39,7 @@ const lp_option_info lp_option_table[LP_OPTION_COUNT] = {
     [LP_OPTION_MAX_DEPTH] = {"max_depth", 0, LP_TYPE_INTEGER, "COUNT",
                              "1000000", 100000000,
                              "the most frames of one stack to follow"},
-    [LP_OPTION_MAX_PATHS] = {"max_paths", 0, LP_TYPE_INTEGER, "COUNT", "100000",
+    [LP_OPTION_MAX_PATHS] = {"max_paths", 0, LP_TYPE_INTEGER, "COUNT", "400000",
                              1000000, "the most distinct call paths to keep"},
 };
 

@@ -1,7 +1,9 @@
 #include "record/paths.h"
 
 /* Bounds the memory of paths through very long functions. */
-enum { CELLS_PER_PATH = 64, LEAST_CELLS = 1 << 22 };
+enum { CELLS_PER_PATH = 24, LEAST_CELLS = 1 << 22 };
+
+enum { LISTED_LINKS = 6 };
 
 lp_call *lp_find_call(lineprof_recorder *recorder, lp_place *place,
                       lineprof_function *callee) {
@@ -87,32 +89,65 @@ static lp_path *follow(lineprof_recorder *recorder, lp_path *path,
   return link != NULL ? link->path : NULL;
 }
 
+/* A link past the first few of its cell, as in a table of handlers. */
+typedef struct lp_further_link {
+  const void *key[2]; /* the cell and the callee */
+  lp_link link;
+  UT_hash_handle hh;
+} lp_further_link;
+
+static bool make_link(lineprof_recorder *recorder, lp_path *path,
+                      lp_place *place, lp_link *link) {
+  recorder->link_count++;
+  link->call = lp_find_call(recorder, place, link->callee);
+  link->path = link->call ? follow(recorder, path, place, link->callee) : NULL;
+  return link->path != NULL;
+}
+
+static lp_link *further_link(lineprof_recorder *recorder, lp_path *path,
+                             lp_place *place, lineprof_function *callee) {
+  lp_further_link wanted = {.key = {&path->cells[place->index], callee},
+                            .link.callee = callee};
+  lp_further_link *found = NULL;
+  HASH_FIND(hh, recorder->further_links, wanted.key, sizeof wanted.key, found);
+  if (found == NULL && make_link(recorder, path, place, &wanted.link) &&
+      (found = lp_recorder_allocate(recorder, 1, sizeof *found))) {
+    *found = wanted;
+    HASH_ADD(hh, recorder->further_links, key, sizeof found->key, found);
+  }
+  return found != NULL ? &found->link : NULL;
+}
+
 static lp_link *link_from(lineprof_recorder *recorder, lp_path *path,
                           lp_place *place, lineprof_function *callee) {
-  lp_cell *cell = &path->cells[place->index];
-  const void *key[2] = {cell, callee};
-  lp_link *link = NULL;
-  HASH_FIND(hh, recorder->links, key, sizeof key, link);
-  if (link != NULL) {
-    return link;
+  lp_link **end = &path->cells[place->index].links;
+  int listed = 0;
+  for (; *end != NULL; end = &(*end)->next, listed++) {
+    if ((*end)->callee == callee) {
+      return *end;
+    }
   }
-  lp_call *call = lp_find_call(recorder, place, callee);
-  lp_path *target = call ? follow(recorder, path, place, callee) : NULL;
-  if (!target || !(link = lp_recorder_allocate(recorder, 1, sizeof *link))) {
-    return NULL;
+  if (listed == LISTED_LINKS) {
+    return further_link(recorder, path, place, callee);
   }
-  *link = (lp_link){.key = {cell, callee}, .call = call, .path = target};
-  HASH_ADD(hh, recorder->links, key, sizeof key, link);
-  return link->hh.tbl != NULL ? link : NULL;
+  lp_link link = {.callee = callee};
+  if (make_link(recorder, path, place, &link) &&
+      (*end = lp_recorder_allocate(recorder, 1, sizeof link))) {
+    **end = link;
+  }
+  return *end;
 }
 
 lp_link *lp_find_link(lineprof_recorder *recorder, lp_path *path,
                       lp_place *place, lineprof_function *callee) {
+  uint64_t known = recorder->link_count;
   lp_link *link = link_from(recorder, path, place, callee);
-  if (link == NULL) {
-    return recorder->overflow_link;
+  /* Growing the tables is overhead that no probe measures. */
+  if (recorder->link_count != known && recorder->calibration != NULL &&
+      !recorder->deferred) {
+    recorder->since = lp_stopwatch_ticks(&recorder->stopwatch);
   }
-  return path->cells[place->index].latest = link;
+  return link != NULL ? link : recorder->overflow_link;
 }
 
 bool lp_paths_start(lineprof_recorder *recorder) {
@@ -130,6 +165,6 @@ bool lp_paths_start(lineprof_recorder *recorder) {
 }
 
 void lp_paths_free(lineprof_recorder *recorder) {
-  HASH_CLEAR(hh, recorder->links);
+  HASH_CLEAR(hh, recorder->further_links);
   HASH_CLEAR(hh, recorder->calls);
 }

@@ -115,7 +115,7 @@ typedef struct lp_call {
 /* A place on one call path. */
 typedef struct lp_cell {
   int64_t self_ns;
-  struct lp_link *latest; /* most lines call the same function again */
+  struct lp_link *links; /* to its first few callees, which are usually all */
 } lp_cell;
 
 /* A function on one call path, folded as lp_node describes. */
@@ -132,13 +132,10 @@ typedef struct lp_path {
 
 /* Where a call from one cell leads. */
 typedef struct lp_link {
-  struct {
-    lp_cell *cell;
-    lineprof_function *callee;
-  } key;
+  lineprof_function *callee;
   lp_call *call;
   lp_path *path;
-  UT_hash_handle hh;
+  struct lp_link *next;
 } lp_link;
 
 /*
@@ -246,7 +243,8 @@ struct lineprof_recorder {
   lineprof_function *functions;
   lineprof_function *rows[LP_ROW_COUNT];
   lp_call *calls;
-  lp_link *links;
+  struct lp_further_link *further_links;
+  uint64_t link_count;
   lp_link *overflow_link; /* made in advance, for when memory runs out */
   lp_path *root;
   lp_path *newest_path;

@@ -49,8 +49,8 @@ static void reactivate(lineprof_recorder *recorder, lp_frame *frame,
   const lp_link *link = lp_link_from(recorder, beneath, frame->function);
   frame->below = (uint32_t)(frame - beneath);
   frame->path = link->path;
-  if (link->key.callee != frame->function) {
-    frame->function = link->key.callee;
+  if (link->callee != frame->function) {
+    frame->function = link->callee;
     frame->place = frame->function->places;
     frame->call = link->call;
   } else if (frame->below == 1) {

@@ -61,8 +61,11 @@ static inline lp_call *lp_hand_over(const lineprof_recorder *recorder,
 static inline lp_link *lp_link_from(lineprof_recorder *recorder,
                                     const lp_frame *caller,
                                     lineprof_function *callee) {
-  lp_link *link = caller->path->cells[caller->place->index].latest;
-  if (LP_UNLIKELY(link == NULL || link->key.callee != callee)) {
+  lp_link *link = caller->path->cells[caller->place->index].links;
+  while (link != NULL && link->callee != callee) {
+    link = link->next;
+  }
+  if (LP_UNLIKELY(link == NULL)) {
     link = lp_find_link(recorder, caller->path, caller->place, callee);
   }
   return link;
@@ -88,7 +91,7 @@ static inline void lp_push_unchecked(lineprof_recorder *recorder,
                                      lineprof_function *function) {
   const lp_link *link = lp_link_from(recorder, recorder->top, function);
   lp_frame *frame = ++recorder->top;
-  frame->function = link->key.callee;
+  frame->function = link->callee;
   frame->place = frame->function->places;
   frame->path = link->path;
   frame->call = link->call;

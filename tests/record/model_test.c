@@ -6,9 +6,10 @@
 
 #include <stdlib.h>
 
-enum { FUNCTIONS = 6, LINES = 16, STACKS = 4, DEEPEST = 120, STEPS = 3000 };
+enum { FUNCTIONS = 9, LINES = 20, STACKS = 4, DEEPEST = 120, STEPS = 3000 };
 
-static const char *const names[FUNCTIONS] = {"a", "b", "c", "d", "e", "f"};
+static const char *const names[FUNCTIONS] = {"a", "b", "c", "d", "e",
+                                             "f", "g", "h", "i"};
 
 typedef struct model_stack {
   lineprof_stack *real;
