@@ -8,7 +8,7 @@ if(NOT LINEPROF_STOCK_LUA OR NOT LINEPROF_BUSTED OR NOT TEST_LUA_FOUND)
   return()
 endif()
 
-foreach(name native plain_hook)
+foreach(name native waits plain_hook)
   add_library(test_${name} MODULE modules/${name}.c)
   lineprof_configure(test_${name})
   target_include_directories(test_${name} SYSTEM

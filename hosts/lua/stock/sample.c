@@ -23,6 +23,7 @@ typedef struct sighting {
 typedef struct sample_state {
   atomic_bool due;
   bool loading;
+  atomic_bool unnamed; /* the timer thread has met native functions first */
   sighting seen;
   const vm_frame *entering; /* a call that the sample came before */
 } sample_state;
@@ -137,6 +138,9 @@ static void sample(void *context, const lineprof_sample *samples,
     }
   }
   own->seen.thread = NULL;
+  if (lineprof_on_timer_thread()) {
+    own->unnamed = true;
+  }
   for (size_t index = 0; wanted && index < count; index++) {
     lineprof_add_stack(recording->recorder, recording->trace,
                        recording->trace_depth, samples[index].time_ns,
@@ -156,6 +160,14 @@ static void on_return(lp_recording *recording, vm_thread *thread,
   }
 }
 
+/* Describing frames on the VM's own thread gives natives their real names. */
+static void name_natives(lp_recording *recording, vm_thread *thread) {
+  lineprof_session_lock(recording->session);
+  recording->trace_depth = 0;
+  lp_trace_thread(recording, thread, thread->frame);
+  lineprof_session_unlock(recording->session);
+}
+
 static void hook(lua_State *state, lua_Debug *event) {
   lp_recording *recording = lp_recording_of(state);
   const vm_frame *frame = (const vm_frame *)event->i_ci;
@@ -166,6 +178,9 @@ static void hook(lua_State *state, lua_Debug *event) {
   sample_state *own = recording->own;
   if (event->event == LUA_HOOKRET && !vm_is_lua(frame)) {
     on_return(recording, vm_thread_of(state), frame);
+  } else if (own->loading && vm_is_lua(frame)) {
+    /* A host, or `dofile`, calls what it has loaded without returning it. */
+    lp_code_of(recording, vm_frame_proto(frame));
   }
   lua_sethook(state, NULL, 0, 0);
   own->loading = false;
@@ -174,6 +189,14 @@ static void hook(lua_State *state, lua_Debug *event) {
     own->entering = event->event == LUA_HOOKCALL ? frame : NULL;
     lp_recording_poll(recording);
     own->entering = NULL;
+  }
+  /* A tick during a pause leaves a sighting that no sample takes. */
+  if (!own->due) {
+    own->seen.thread = NULL;
+  }
+  if (own->unnamed) {
+    own->unnamed = false;
+    name_natives(recording, vm_thread_of(state));
   }
 }
 

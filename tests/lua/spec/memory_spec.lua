@@ -1,0 +1,97 @@
+-- Allocations, against Lua's own count of its heap, and garbage collection.
+local engines = require "support.engines"
+
+-- With the collector stopped, the heap grows by exactly what a line allocates.
+-- The first round makes room on the stack, for the program and for any hook.
+local measured = [[
+collectgarbage "stop"
+local count, grown, kept = collectgarbage, {0, 0}, {}
+for index = 1, 1000 do kept[index] = false end
+for round = 0, 1 do
+  local start = count "count"
+  for index = 1, 1000 * round do kept[index] = { index, index } end
+  local middle = count "count"
+  for index = 1, 500 * round do kept[index] = string.pack("i8i8i8i8i8i8", index, 0, 0, 0, 0, 0) end
+  grown[1], grown[2] = middle - start, count "count" - middle
+end
+print(grown[1] * 1024, grown[2] * 1024)
+]]
+
+engines.describe("allocation", function(engine)
+  it("per line is what collectgarbage counts", function()
+    local profile, result = engine:profile(measured, "quiet,memory")
+    local tables, strings = result.output:match "(%S+)\t(%S+)"
+    assert.equal(tonumber(tables), profile:line(6).bytes)
+    -- A table and its array are two blocks.
+    assert.equal(2000, profile:line(6).allocations)
+    -- What a C function allocates goes to the line that called it. The first
+    -- call that goes one frame deeper may also have grown the stack.
+    assert.near(tonumber(strings), profile:line(8).bytes, 2000)
+    assert.near(500, profile:line(8).allocations, 3)
+    assert.equal(0, profile:line(7).bytes)
+  end)
+
+  it("after a callback still goes to the line that called C", function()
+    local profile = engine:profile([[
+local block = ("x"):rep(1 << 20)
+local function replace()
+  return block
+end
+local result = ("a"):gsub("a", replace)
+]], "quiet,memory")
+    assert.is_true(profile:line(5).bytes > 1 << 20)
+    assert.is_true(profile:line(3).bytes < 1 << 12)
+  end)
+end)
+
+engines.describe_all("the heap", function(engine)
+  it("has its peak and its growth in the header", function()
+    local profile = engine:profile([[
+local function build(size) return table.pack(("x"):rep(1024):byte(1, size)) end
+KEPT = {}
+for index = 1, 200 do KEPT[index] = build(1024) end
+for index = 101, 200 do KEPT[index] = nil end
+collectgarbage()
+os.exit(0)
+]], "quiet,memory")
+    -- An element of an array takes 16 bytes.
+    assert.near(200 * 1024 * 16, profile.peak_bytes, 300e3)
+    assert.near(100 * 1024 * 16, profile.growth_bytes, 100e3)
+  end)
+
+  it("is left out unless it is asked for", function()
+    local profile = engine:profile "local _ = {}"
+    assert.is_nil(profile.peak_bytes)
+    assert.is_nil(profile:line(1).bytes)
+  end)
+end)
+
+describe("garbage collection under dispatch", function()
+  it("has a row, and its time is on the line that set it off", function()
+    local profile = engines.dispatch:profile([[
+collectgarbage "stop"
+local kept = {}
+for index = 1, 1e5 do kept[index] = {} end
+for _ = 1, 40 do
+  collectgarbage()
+end
+]], "quiet,clock=cpu")
+    local row = profile:function_named "(garbage collection)"
+    assert.is_true(profile:share(row.self_ns) > 0.4)
+    assert.equal(row.self_ns, profile.collector_ns)
+    assert.is_true(profile:line(5).collector_ns > 0.8 * row.self_ns)
+    assert.equal(0, profile:line(3).collector_ns)
+    -- The interpreter may run one more as it picks a mode for the collector.
+    assert.near(40, profile.collections, 2)
+  end)
+
+  it("is what calls a finalizer", function()
+    local profile = engines.dispatch:profile [[
+local function finalize() end
+for _ = 1, 7 do setmetatable({}, { __gc = finalize }) end
+collectgarbage()
+]]
+    assert.equal(7, profile:function_named("finalize").calls)
+    assert.is_nil(profile:callees(3).finalize)
+  end)
+end)
