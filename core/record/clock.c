@@ -30,7 +30,9 @@ int64_t lp_cpu_clock_read(lp_cpu_clock *clock) {
   if (clock->id == CLOCK_REALTIME || clock_gettime(clock->id, &time) != 0) {
     return clock->latest;
   }
-  return clock->latest = nanoseconds(time) + clock->offset;
+  int64_t now = nanoseconds(time) + clock->offset;
+  clock->latest = now;
+  return now;
 }
 
 void lp_cpu_clock_bind(lp_cpu_clock *clock) {
