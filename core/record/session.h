@@ -44,6 +44,8 @@ struct lineprof_session {
 
   atomic_uint requests; /* lp_request */
   int64_t requested_at;
+  int64_t still_cpu; /* where the VM's CPU clock has stood, and since when */
+  int64_t still_since;
   int64_t delay_until; /* wall times, or 0 */
   int64_t next_save;
   int toggle_signal;

@@ -61,6 +61,23 @@ static int64_t chase_requests(lineprof_session *session, int64_t now) {
   return now + GRACE / 4;
 }
 
+/*
+ * A signal's handler can end a blocked call and change the stack with no poll
+ * in between, as Ctrl-C does. So a long wait is booked while it lasts.
+ */
+static void book_long_wait(lineprof_session *session, int64_t now) {
+  const lp_sampler *sampler = &session->sampler;
+  if (!sampler->blocked || sampler->last_blocked < now) {
+    return;
+  }
+  if (sampler->blocked_cpu != session->still_cpu) {
+    session->still_cpu = sampler->blocked_cpu;
+    session->still_since = now;
+  } else if (now - session->still_since >= GRACE) {
+    lp_session_serve(session);
+  }
+}
+
 static int64_t visit(lineprof_session *session, bool ending) {
   int64_t now = lp_wall_time();
   unsigned requests = notice_toggles(session) | notice_deadlines(session, now);
@@ -72,7 +89,9 @@ static int64_t visit(lineprof_session *session, bool ending) {
   }
   int64_t next = earlier(INT64_MAX, chase_requests(session, now));
   next = earlier(earlier(next, session->delay_until), session->next_save);
-  return earlier(next, lp_sampler_tick(session, now));
+  next = earlier(next, lp_sampler_tick(session, now));
+  book_long_wait(session, now);
+  return next;
 }
 
 int64_t lp_timer_visit(lineprof_session *session, bool ending) {

@@ -197,8 +197,10 @@ void lp_dispatch_report_calls(const lp_recording *recording) {
     const lp_call_site *site = &own->sites[index];
     const lp_entry *entry =
         lp_map_find(&own->wiring->calls, site->caller_key, site->callee_key);
-    lineprof_add_calls(recording->recorder, site->caller.function,
-                       site->caller.line, site->callee, entry->numbers[0],
-                       entry->numbers[1]);
+    if (site->callee != recording->own_finalizer) {
+      lineprof_add_calls(recording->recorder, site->caller.function,
+                         site->caller.line, site->callee, entry->numbers[0],
+                         entry->numbers[1]);
+    }
   }
 }

@@ -71,6 +71,17 @@ io.stderr:write("went on")
 end)
 
 engines.describe_all("a program's own handler", function(engine)
+  it("for Ctrl-C leaves a long wait on its line", function()
+    local server <close> = Server.start(engine, "quiet", [[
+reach "ready"
+native.await_input()
+]])
+    server:await_blocked()
+    os.execute "sleep 0.5"
+    text.assert_contains(server:end_by("INT").errors, "interrupted!")
+    assert.is_true(server:profile():seconds(2) > 0.2)
+  end)
+
   for name in pairs(numbers) do
     it(("for SIG%s keeps working"):format(name), function()
       local server <close> = Server.start(engine, "quiet", ([[

@@ -27,6 +27,11 @@ engines.describe_all("every", function(engine)
     end)
   end
 
+  it("names a call properly that it first met blocked", function()
+    local profile = engine:profile("require('native').sleep(0.3)", "every=0.01")
+    assert.is_true(profile:function_named("native.sleep").self_ns > 0.2e9)
+  end)
+
   it("leaves a whole snapshot after SIGKILL", function()
     local server <close> =
       Server.start(engine, "every=0.01", programs["in a loop with no calls"])
