@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Costs are medians of this many bursts, since any one can be interrupted. */
-enum { BURSTS = 5, WARM_UP_ROUNDS = 16, ROUNDS = 128 };
+enum { BURSTS = 5, WARM_UP_ROUNDS = 16, ROUNDS = 96 };
 
 /* The program runs this many times as long as a burst before the next. */
 enum { REST = 80 };
@@ -15,8 +15,11 @@ enum { REST = 80 };
 /* A trivial call's own time is split like this between callee and caller. */
 #define CALLEE_SHARE 0.4
 
-/* No instruction is much cheaper than those of the probe. */
-#define LEAST_STEP_SHARE 0.7
+/* The cheapest instructions take about this share of the probe's average. */
+#define LEAST_STEP_SHARE 0.55
+
+/* Anything lower is a disturbed measurement. */
+#define LEAST_EASE 0.4
 
 typedef struct lp_calibration {
   lineprof_probe_runner *run;
@@ -100,14 +103,26 @@ static void measure_lines(const lp_calibration *calibration, int64_t *costs) {
   costs[LP_COST_LINE] = to_cost((extra - step * lines.steps) / lines.lines);
 }
 
+/* The share of those costs that a tight loop pays, being easy to predict. */
+static double measure_ease(const lp_calibration *calibration,
+                           const int64_t *costs) {
+  measurement loop = measure(calibration, LINEPROF_PROBE_LOOP);
+  double expected = (loop.lines * (double)costs[LP_COST_LINE] +
+                     loop.steps * (double)costs[LP_COST_STEP]) /
+                    LP_FINE;
+  double ease = expected > 0 ? (loop.hooked - loop.plain) / expected : 1;
+  return ease < LEAST_EASE ? LEAST_EASE : ease > 1 ? 1 : ease;
+}
+
 /* The target already takes lines and steps out, so what is left is calls. */
 static void measure_calls(const lp_calibration *calibration,
-                          lineprof_probe probe, int64_t *call_cost,
+                          lineprof_probe probe, double ease, int64_t *call_cost,
                           int64_t *return_cost) {
   measurement calls = measure(calibration, probe);
-  *return_cost = to_cost(calls.in_callee - CALLEE_SHARE * calls.plain);
-  *call_cost = to_cost(calls.hooked - calls.plain -
-                       (double)*return_cost / (double)LP_FINE);
+  double inside = calls.in_callee - CALLEE_SHARE * calls.plain;
+  inside = inside > 0 ? inside : 0;
+  *return_cost = to_cost(inside / ease);
+  *call_cost = to_cost((calls.hooked - calls.plain - inside) / ease);
 }
 
 static int compare_costs(const void *left, const void *right) {
@@ -135,16 +150,19 @@ void lp_calibration_burst(lineprof_recorder *recorder) {
   int64_t start = lp_stopwatch_ticks(&recorder->stopwatch);
   memset(target_costs, 0, sizeof costs);
   measure_lines(calibration, costs);
-  target_costs[LP_COST_LINE] = costs[LP_COST_LINE];
-  target_costs[LP_COST_STEP] = costs[LP_COST_STEP];
-  measure_calls(calibration, LINEPROF_PROBE_CALLS, &costs[LP_COST_CALL],
+  double ease = measure_ease(calibration, costs);
+  target_costs[LP_COST_LINE] = (int64_t)(ease * (double)costs[LP_COST_LINE]);
+  target_costs[LP_COST_STEP] = (int64_t)(ease * (double)costs[LP_COST_STEP]);
+  measure_calls(calibration, LINEPROF_PROBE_CALLS, ease, &costs[LP_COST_CALL],
                 &costs[LP_COST_RETURN]);
-  measure_calls(calibration, LINEPROF_PROBE_NATIVE_CALLS,
+  measure_calls(calibration, LINEPROF_PROBE_NATIVE_CALLS, ease,
                 &costs[LP_COST_NATIVE_CALL], &costs[LP_COST_NATIVE_RETURN]);
   for (lp_cost cost = 0; cost < LP_COST_COUNT; cost++) {
     recorder->costs[cost] = remember(calibration, cost, costs[cost]);
   }
   calibration->bursts++;
+  recorder->counts_steps = calibration->target->counts_steps =
+      calibration->target->timed_steps > 0;
   int64_t now = lp_stopwatch_ticks(&recorder->stopwatch);
   int64_t longest = 50 * LP_MILLISECOND * LP_FINE / recorder->stopwatch.scale;
   int64_t rest = (now - start) * REST;

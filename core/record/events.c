@@ -44,6 +44,7 @@ static inline void call(lineprof_recorder *recorder,
     edge->tail_calls += tail;
     edge->recursive_calls += function->depth > 1;
   }
+  lp_interval_begin(recorder);
   end(recorder);
 }
 
@@ -76,6 +77,7 @@ void lineprof_line(lineprof_recorder *recorder, int line) {
       reach_first_line(recorder, place);
     } else {
       lp_interval_end(recorder, LP_COST_LINE, place);
+      lp_interval_begin(recorder);
     }
     place->hits += !recorder->paused;
     frame->place = place;
@@ -91,6 +93,7 @@ void lineprof_return(lineprof_recorder *recorder) {
     lp_interval_end(recorder, script ? LP_COST_RETURN : LP_COST_NATIVE_RETURN,
                     frame[-1].place);
     lp_pop(recorder);
+    lp_interval_begin(recorder);
   }
   end(recorder);
 }
@@ -103,7 +106,7 @@ static void drop_own_time(lineprof_recorder *recorder) {
   if (recorder->calibration == NULL || recorder->deferred) {
     return;
   }
-  if (recorder->timed_steps > 0) {
+  if (recorder->counts_steps) {
     recorder->timed = false;
     recorder->steps = 0;
   } else {

@@ -75,7 +75,7 @@ lp_interval_measure(lineprof_recorder *recorder) {
 
 __attribute__((noinline)) void
 lp_interval_next_phase(lineprof_recorder *recorder) {
-  bool can_coast = recorder->calibration != NULL && recorder->timed_steps > 0;
+  bool can_coast = recorder->calibration != NULL && recorder->counts_steps;
   recorder->coasting = can_coast && !recorder->coasting;
   /* An uneven length, so that no loop keeps in step with the phases. */
   int jitter = (int)((uint64_t)recorder->since / 64 % TIMED_PHASE);

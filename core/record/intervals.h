@@ -57,13 +57,20 @@ static inline void lp_interval_end(lineprof_recorder *recorder, lp_cost cost,
   if (recorder->timed) {
     recorder->owed += recorder->costs[cost];
     lp_interval_measure(recorder);
-    recorder->timed = !coast;
-    return;
+  } else {
+    lp_interval_estimate(recorder);
   }
-  if (!coast) {
+  recorder->timed = !coast;
+}
+
+/*
+ * Starts the next interval once the event's own work is done. In a large
+ * program that work misses the caches far more than it does in any probe.
+ */
+static inline void lp_interval_begin(lineprof_recorder *recorder) {
+  if (recorder->timed && recorder->counts_steps) {
     lp_interval_start_timing(recorder);
   }
-  lp_interval_estimate(recorder);
 }
 
 #endif

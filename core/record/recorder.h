@@ -207,6 +207,7 @@ struct lineprof_recorder {
   bool timed; /* `since` holds its start */
   bool coasting;
   bool deferred;
+  bool counts_steps; /* the probes have shown that the host does */
   int phase_left;
   int64_t since;
   int64_t steps;

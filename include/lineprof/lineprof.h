@@ -330,12 +330,16 @@ LINEPROF_API void lineprof_allocation(lineprof_recorder *recorder,
 
 /* ---- Taking the cost of events out ------------------------------------- */
 
-/* Small loops of guest code, each with one kind of work in its body. */
+/*
+ * Small loops of guest code. Hooks cost more in real code than in a tight loop,
+ * so the first two should vary their instructions and branch unpredictably.
+ */
 typedef enum lineprof_probe {
-  LINEPROF_PROBE_LINES,       /* several very short lines */
-  LINEPROF_PROBE_STEPS,       /* one long line of cheap instructions */
-  LINEPROF_PROBE_CALLS,       /* a call to a one-line function */
-  LINEPROF_PROBE_NATIVE_CALLS /* a call to a trivial native function */
+  LINEPROF_PROBE_LINES,       /* many short lines */
+  LINEPROF_PROBE_STEPS,       /* the same on one line */
+  LINEPROF_PROBE_LOOP,        /* a tight loop around one assignment */
+  LINEPROF_PROBE_CALLS,       /* that loop, calling a one-line function */
+  LINEPROF_PROBE_NATIVE_CALLS /* that loop, calling a trivial native function */
 } lineprof_probe;
 
 /*

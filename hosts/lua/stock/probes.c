@@ -4,25 +4,54 @@
 #include "slots.h"
 
 /*
- * Returns the probes in the order of lineprof_probe,
- * and then the two functions that they call.
+ * Returns the probes in the order of lineprof_probe, and then the two functions
+ * that they call. Under a hook the processor predicts real code far worse than
+ * a tight loop, so the first two mix their instructions and branch at random.
  */
 static const char program[] =
+    "local body = [[\n"
+    "  seed = (seed * 1103515245 + 12345) & 0x7fffffff\n"
+    "  local bits = seed >> 12\n"
+    "  local kind = node.kind\n"
+    "  if bits & 1 == 0 then\n"
+    "    a = node.left\n"
+    "    b = list[2]\n"
+    "  else\n"
+    "    b = node.right\n"
+    "  end\n"
+    "  if kind == 'leaf' and bits & 6 ~= 0 then\n"
+    "    node.left = b\n"
+    "  elseif a > 100 then\n"
+    "    a = 0\n"
+    "  end\n"
+    "  local item = list[(bits & 3) + 1]\n"
+    "  if bits & 8 == 0 then\n"
+    "    a = item\n"
+    "    node.right = a\n"
+    "  end\n"
+    "  if item and bits & 48 == 0 then\n"
+    "    b = node.left + 1\n"
+    "    b = list[1]\n"
+    "  end\n"
+    "]]\n"
+    "local function probe(lines, first_line)\n"
+    "  return load(('\\n'):rep(first_line) .. [[\n"
+    "    local node, list = {kind = 'leaf', left = 1, right = 2}, {1, 2, 3, "
+    "4}\n"
+    "    local seed = 1\n"
+    "    return function(rounds)\n"
+    "      local node, list, a, b = node, list, 1, 2\n"
+    "      for _ = 1, rounds do ]] .. lines .. ' end end')()\n"
+    "end\n"
     "local function increment(x)\n"
     "  return x + 1\n"
     "end\n"
     "local abs = math.abs\n"
-    "return {function(rounds)\n"
-    "  local a, b, c = 1, 2, 3\n"
+    "return {probe(body, 100), probe(body:gsub('\\n', ' '), 200),\n"
+    "function(rounds)\n"
+    "  local x = 0\n"
     "  for i = 1, rounds do\n"
-    "    a = b + i\n"
-    "    b = c ~ a\n"
-    "    c = a\n"
-    "  end\n"
-    "end, function(rounds)\n"
-    "  local a, b, c = 1, 2, 3\n"
-    "  for i = 1, rounds do\n"
-    "    a = b + i b = c ~ a c = a a = b + i b = c ~ a c = a a = b + i\n"
+    "    x = x + i\n"
     "  end\n"
     "end, function(rounds)\n"
     "  local x = 0\n"
@@ -36,7 +65,7 @@ static const char program[] =
     "  end\n"
     "end, increment, abs}";
 
-enum { FUNCTION_COUNT = 6 };
+enum { FUNCTION_COUNT = 7 };
 
 static bool introduce(lp_probes *probes, int index, lineprof_recorder *target) {
   uintptr_t key = (uintptr_t)lua_tocfunction(probes->thread, index);

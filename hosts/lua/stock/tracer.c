@@ -85,12 +85,23 @@ on_frame_event(lp_tracer *tracer, int kind, vm_frame *frame) {
   }
 }
 
+/*
+ * To find a line, Lua walks to the instruction from an anchor, which is at most
+ * 128 back. Sixteen of those strides cost about what a hooked instruction does.
+ */
+static inline unsigned line_search_steps(const vm_frame *frame) {
+  return (unsigned)(frame->next_instruction -
+                    vm_frame_proto(frame)->instructions) %
+         128 / 16;
+}
+
 static inline void handle(lp_tracer *tracer, vm_thread *thread,
                           const lua_Debug *event) {
   lineprof_steps(tracer->recorder,
                  (unsigned)(LP_TRACER_PERIOD - thread->hook_countdown));
   thread->hook_countdown = LP_TRACER_PERIOD;
   if (event->event == LUA_HOOKLINE) {
+    lineprof_steps(tracer->recorder, line_search_steps(tracer->frame));
     lineprof_line(tracer->recorder, event->currentline);
   } else {
     on_frame_event(tracer, event->event, (vm_frame *)event->i_ci);
@@ -115,9 +126,9 @@ static bool waits_at(const lp_tracer *tracer, const lp_track *track,
 static lp_track *find_plain_switch(const lp_tracer *tracer, vm_thread *thread,
                                    const vm_frame *frame) {
   const lp_recording *recording = tracer->recording;
-  const vm_thread *last = tracer->thread;
-  if (last == NULL || last == thread || tracer->due ||
-      recording->wrapped_only ||
+  /* While it is due, the timer thread may be changing the tracks. */
+  const vm_thread *last = tracer->due ? NULL : tracer->thread;
+  if (last == NULL || last == thread || recording->wrapped_only ||
       recording->heap.trusted != thread->global->allocate ||
       last->hook != tracer->hook) {
     return NULL;
@@ -176,9 +187,10 @@ handle_surprise(lp_tracer *tracer, vm_thread *thread, const lua_Debug *event) {
 __attribute__((noinline, flatten)) void
 lp_tracer_event(lua_State *state, lua_Debug *event, lp_tracer *tracer) {
   vm_thread *thread = vm_thread_of(state);
-  if (VM_UNLIKELY(tracer == NULL || thread != tracer->thread ||
-                  frame_before(event) != tracer->frame ||
-                  atomic_load_explicit(&tracer->due, memory_order_relaxed))) {
+  if (VM_UNLIKELY(tracer == NULL ||
+                  atomic_load_explicit(&tracer->due, memory_order_relaxed) ||
+                  thread != tracer->thread ||
+                  frame_before(event) != tracer->frame)) {
     handle_surprise(tracer, thread, event);
   } else {
     handle(tracer, thread, event);
