@@ -5,16 +5,20 @@ include(dispatch/source.cmake)
 if(wired_directory)
   set(lua_headers "${wired_directory}")
 else()
-  find_path(LUA_INCLUDE_DIR lua.h PATH_SUFFIXES lua5.4 lua54 lua-5.4)
-  if(NOT LUA_INCLUDE_DIR)
+  # A parent project's FindLua sets LUA_INCLUDE_DIR.
+  find_path(LINEPROF_LUA_INCLUDE_DIR lua.h HINTS ${LUA_INCLUDE_DIR}
+            PATH_SUFFIXES lua5.4 lua54 lua-5.4 DOC "Lua 5.4's headers")
+  if(NOT LINEPROF_LUA_INCLUDE_DIR)
     message(WARNING "Lua 5.4's headers were not found, so only the core and the "
-      "command are built. Install liblua5.4-dev, or set LUA_INCLUDE_DIR.")
+      "command are built. Install liblua5.4-dev, or set "
+      "LINEPROF_LUA_INCLUDE_DIR.")
     return()
   endif()
   message(STATUS "LINEPROF_LUA_SOURCE is not set, so lineprof-lua and the "
     "dispatch engine are not built. scripts/build fetches Lua's source.")
-  set(lua_headers "${LUA_INCLUDE_DIR}")
+  set(lua_headers "${LINEPROF_LUA_INCLUDE_DIR}")
 endif()
+set(lua_headers "${lua_headers}" PARENT_SCOPE)
 
 function(lineprof_configure_host target)
   lineprof_configure(${target})
@@ -28,8 +32,10 @@ add_library(
   frames.c heap.c map.c module.c recording.c state.c wrap.c
   stock/counter.c stock/hook.c stock/neighbours.c stock/probes.c stock/sample.c
   stock/threads.c stock/tracer.c stock/tracks.c
-  vm/layout.c)
+  vm/layout.c vm/version.c)
 lineprof_configure_host(lineprof_host)
+target_compile_options(
+  lineprof_host PRIVATE "-include${CMAKE_CURRENT_SOURCE_DIR}/vm/version.h")
 lineprof_inline_across(heap.c stock/hook.c stock/tracer.c)
 set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
 
@@ -45,7 +51,6 @@ target_link_options(
 set_target_properties(
   lineprof_module PROPERTIES OUTPUT_NAME lineprof PREFIX ""
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/lua/5.4")
-install(TARGETS lineprof_module DESTINATION lib/lua/5.4)
 
 # The same for embedders. It takes Lua from the program that links it, and is
 # shared so that it can stay loaded when that program is a plug-in.
@@ -55,12 +60,14 @@ target_link_libraries(lineprof_lua PRIVATE lineprof_host lineprof_runtime
                                            ${system_libraries})
 target_link_options(lineprof_lua PRIVATE "LINKER:-z,nodelete"
                                          "LINKER:-Bsymbolic-functions")
+# Undoes enough of vm/version.h that only Lua 5.4 links, and a static one whole.
+target_link_options(lineprof_lua PRIVATE "LINKER:--undefined=lua_newuserdatauv"
+                                         "LINKER:--undefined=luaL_openlibs")
 target_include_directories(
   lineprof_lua INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 set_target_properties(
   lineprof_lua PROPERTIES VERSION ${PROJECT_VERSION}
                           SOVERSION ${PROJECT_VERSION_MAJOR})
-install(TARGETS lineprof_lua DESTINATION lib)
 
 if(wired_directory)
   include(dispatch/targets.cmake)

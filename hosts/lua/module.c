@@ -1,6 +1,7 @@
 #include "module.h"
 
 #include "state.h"
+#include "vm/version.h"
 #include "wrap.h"
 
 #include <lauxlib.h>
@@ -262,7 +263,7 @@ static lua_CFunction built_in_opener(lua_State *state) {
 
 int luaopen_lineprof(lua_State *state) {
   lineprof_error error;
-  luaL_checkversion(state);
+  vm_require_version(state);
   lua_CFunction opener = built_in_opener(state);
   if (opener != NULL && opener != luaopen_lineprof) {
     return opener(state);

@@ -18,6 +18,8 @@ heavy_packages=(
   chromium fonts-dejavu-core # opens the HTML report
   valgrind golang-go libdevel-nytprof-perl lcov libdevel-dprof-perl # read exports
   prosody lua-cqueues lua-luv lua-socket lighttpd lighttpd-modules-lua # hosts
+  luarocks git man-db dpkg-dev file # make and read the packages
+  lua5.1 lua5.3 luajit # must be refused clearly
 )
 
 # For the benchmark's section of that name.
@@ -26,6 +28,10 @@ server_packages=(lighttpd lighttpd-modules-lua lua-socket wrk)
 lint_packages=(
   clang-format clang-tidy git lua-check shellcheck
 )
+
+deb_packages=(dpkg-dev file)
+
+portability_packages=(clang git)
 
 fuzz_packages=(clang libclang-rt-dev)
 
@@ -36,6 +42,8 @@ packages_in_group() {
   heavy) echo "${heavy_packages[*]-}" ;;
   server) echo "${server_packages[*]}" ;;
   lint) echo "${lint_packages[*]}" ;;
+  deb) echo "${deb_packages[*]}" ;;
+  portability) echo "${portability_packages[*]}" ;;
   fuzz) echo "${fuzz_packages[*]}" ;;
   *) die "there is no package group called '$1'" ;;
   esac

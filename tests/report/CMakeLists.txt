@@ -5,7 +5,7 @@ foreach(name command file json listing output text totals)
                              PRIVATE "${PROJECT_SOURCE_DIR}/core")
   target_link_libraries(report_${name}_test
                         PRIVATE lineprof_static PkgConfig::CMOCKA
-                                PkgConfig::JANSSON)
+                                PkgConfig::LINEPROF_JANSSON)
   set_target_properties(
     report_${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                    "${CMAKE_CURRENT_BINARY_DIR}")

@@ -36,3 +36,15 @@ lineprof_wire_lua("${lua_source}" "${wired_directory}")
 # Debian's luaconf.h takes the system's module path from this header.
 file(CONFIGURE OUTPUT "${wired_directory}/lua5.4-deb-multiarch.h"
      CONTENT "#define DEB_HOST_MULTIARCH \"${CMAKE_LIBRARY_ARCHITECTURE}\"\n")
+
+# For C++. A release has this header, but Lua's repository does not.
+file(CONFIGURE OUTPUT "${wired_directory}/lua.hpp" CONTENT [[extern "C" {
+#include "lauxlib.h"
+#include "lua.h"
+#include "lualib.h"
+}
+]])
+
+set(lua_public_headers lauxlib.h lua.h lua.hpp lua5.4-deb-multiarch.h luaconf.h
+                       lualib.h)
+list(TRANSFORM lua_public_headers PREPEND "${wired_directory}/")

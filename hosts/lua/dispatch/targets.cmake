@@ -49,14 +49,14 @@ add_executable(lineprof-lua "${wired_directory}/lua.c")
 lineprof_configure_lua(lineprof-lua)
 target_link_libraries(lineprof-lua PRIVATE ${wired_parts})
 set_target_properties(lineprof-lua PROPERTIES ENABLE_EXPORTS ON)
-find_library(READLINE_LIBRARY readline)
-find_path(READLINE_INCLUDE_DIR readline/readline.h)
+find_library(LINEPROF_READLINE_LIBRARY readline)
+find_path(LINEPROF_READLINE_INCLUDE_DIR readline/readline.h)
 option(LINEPROF_READLINE "Give lineprof-lua's prompt line editing" ON)
-if(LINEPROF_READLINE AND READLINE_LIBRARY AND READLINE_INCLUDE_DIR)
+if(LINEPROF_READLINE AND LINEPROF_READLINE_LIBRARY
+   AND LINEPROF_READLINE_INCLUDE_DIR)
   target_compile_definitions(lineprof-lua PRIVATE LUA_USE_READLINE)
-  target_link_libraries(lineprof-lua PRIVATE "${READLINE_LIBRARY}")
+  target_link_libraries(lineprof-lua PRIVATE "${LINEPROF_READLINE_LIBRARY}")
 endif()
-install(TARGETS lineprof-lua)
 
 # It has the soname of Debian's Lua, so it lives in a folder of its own.
 add_library(lineprof_wired SHARED)
@@ -70,4 +70,5 @@ target_include_directories(
 set_target_properties(
   lineprof_wired PROPERTIES OUTPUT_NAME lua5.4 SOVERSION 0
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/lineprof")
-install(TARGETS lineprof_wired DESTINATION lib/lineprof)
+set_target_properties(lineprof_wired PROPERTIES PUBLIC_HEADER
+                                                "${lua_public_headers}")
