@@ -78,9 +78,21 @@ static void book_long_wait(lineprof_session *session, int64_t now) {
   }
 }
 
+/* The same under events, where the handler may even take the host's hook. */
+static unsigned notice_wait(lineprof_session *session) {
+  if (session->host.timing != LINEPROF_TIMING_EVENTS || !session->recording ||
+      session->recorder->cpu_clock) {
+    return 0;
+  }
+  int64_t before = session->still_cpu;
+  session->still_cpu = lp_cpu_clock_read(&session->recorder->cpu);
+  return session->still_cpu == before ? LP_REQUEST_FOLLOW : 0;
+}
+
 static int64_t visit(lineprof_session *session, bool ending) {
   int64_t now = lp_wall_time();
   unsigned requests = notice_toggles(session) | notice_deadlines(session, now);
+  requests |= notice_wait(session);
   if (ending) {
     requests |= LP_REQUEST_FINISH;
   }

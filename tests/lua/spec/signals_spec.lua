@@ -77,7 +77,7 @@ reach "ready"
 native.await_input()
 ]])
     server:await_blocked()
-    os.execute "sleep 0.5"
+    os.execute "sleep 1"
     text.assert_contains(server:end_by("INT").errors, "interrupted!")
     assert.is_true(server:profile():seconds(2) > 0.2)
   end)
