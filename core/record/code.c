@@ -109,7 +109,7 @@ static void start_place(lineprof_function *function, int line) {
   lp_place *place = &function->places[index];
   *place = (lp_place){.function = function, .index = index, .line = line};
   place->shared = &place->own;
-  if (line > 0) {
+  if (line > 0 && function->source != NULL) {
     lp_source_line **shared = &function->source->lines[line];
     place->shared = *shared = *shared != NULL ? *shared : &place->own;
     function->by_line[line - function->lowest_line] = place;

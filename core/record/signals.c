@@ -108,10 +108,10 @@ void lp_signals_take_endings(void) {
 }
 
 void lp_signals_take_toggle(int number) {
-  void (*handler)(int) = current_handler(number);
-  if (handler == SIG_DFL || handler == SIG_IGN || handler == on_ending) {
-    before_toggle[number] = handler == SIG_IGN ? SIG_IGN : SIG_DFL;
-    replace(number, handler, on_toggle);
+  void (*found)(int) = current_handler(number);
+  if (found == SIG_DFL || found == SIG_IGN || found == on_ending) {
+    before_toggle[number] = found == SIG_IGN ? SIG_IGN : SIG_DFL;
+    replace(number, found, on_toggle);
   }
 }
 

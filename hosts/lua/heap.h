@@ -31,7 +31,7 @@ void lp_heap_stop(struct lp_recording *recording);
 void lp_heap_check(struct lp_recording *recording);
 
 /* A session's `flush` and `reset` callbacks. */
-void lp_heap_flush(void *recording);
-void lp_heap_reset(void *recording);
+void lp_heap_flush(void *context);
+void lp_heap_reset(void *context);
 
 #endif

@@ -41,7 +41,8 @@ static lp_code *new_code(lp_chunks *chunks, int size) {
   return code;
 }
 
-static lp_code *bind(lp_chunks *chunks, const vm_proto *proto, lp_code *code) {
+static lp_code *bind_proto(lp_chunks *chunks, const vm_proto *proto,
+                           lp_code *code) {
   lp_entry *entry = lp_map_put(&chunks->protos, (uintptr_t)proto, 0, code);
   if (entry != NULL) {
     entry->pointers[1] = code->function;
@@ -98,7 +99,7 @@ static lp_code *add_function(walk *pass, const vm_proto *proto,
 static lp_code *add_tree(walk *pass, const vm_proto *proto, const char *name) {
   lp_code *code = add_function(pass, proto, name);
   if (pass->live) {
-    bind(pass->chunks, proto, code);
+    bind_proto(pass->chunks, proto, code);
   }
   lp_namer namer = {.proto = proto};
   for (int at = 0; proto->child_count > 0 && at < proto->instruction_count;
@@ -198,10 +199,10 @@ static lp_code *add_inner(lp_chunks *chunks, const vm_proto *proto,
     code = match(chunks, name, fingerprint);
   }
   if (code != NULL) {
-    return bind(chunks, proto, code);
+    return bind_proto(chunks, proto, code);
   }
   walk pass = {.chunks = chunks, .source = add_source(chunks, origin)};
-  return bind(chunks, proto, add_function(&pass, proto, NULL));
+  return bind_proto(chunks, proto, add_function(&pass, proto, NULL));
 }
 
 lp_code *lp_chunks_add(lp_chunks *chunks, const vm_proto *proto,

@@ -51,12 +51,12 @@ typedef struct lineprof_wiring {
 extern const lineprof_counter lineprof_nowhere;
 
 lineprof_wiring *lineprof_wiring_of(struct lua_State *state);
-lineprof_counter *lineprof_wired_attach(lineprof_wiring *wiring, void *proto);
+lineprof_counter *lineprof_wired_attach(lineprof_wiring *wiring, void *address);
 void lineprof_wired_poll(lineprof_wiring *wiring, const void *returned);
 void lineprof_wired_call(lineprof_wiring *wiring, struct lua_State *state,
-                         const void *callee);
+                         const void *function);
 void lineprof_wired_tail_call(lineprof_wiring *wiring, struct lua_State *state,
-                              const void *proto);
+                              const void *function);
 void lineprof_wired_collect(lineprof_wiring *wiring, struct lua_State *state);
 void lineprof_wired_switch(lineprof_wiring *wiring);
 void lineprof_wired_load(lineprof_wiring *wiring, struct lua_State *state);

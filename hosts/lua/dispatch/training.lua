@@ -80,7 +80,8 @@ local function traverse(depth)
   for _ in coroutine.wrap(function() walk(tree, coroutine.yield) end) do
     leaves = leaves - 1
   end
-  assert(not (leaves > 0))
+  local remain = leaves > 0
+  assert(not remain)
 end
 
 ---@param count integer

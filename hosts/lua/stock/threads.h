@@ -31,7 +31,7 @@ void lp_threads_free(struct lp_recording *recording); /* and removes the hook */
 void lp_threads_find_all(struct lp_recording *recording);
 
 /* From the allocator, with a block that may or may not be a thread. */
-void lp_threads_add_new(struct lp_recording *recording, void *thread);
+void lp_threads_add_new(struct lp_recording *recording, void *block);
 void lp_threads_remove(struct lp_recording *recording, void *thread);
 
 /* For the VM's thread to change the list, and for any other to read it. */

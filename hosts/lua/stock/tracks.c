@@ -213,7 +213,7 @@ static void rebuild_chain(lp_tracer *tracer, const vm_thread *thread) {
     if (track != NULL && !track->live) {
       switch_up(tracer, track);
     }
-    if (track == tracer->track) {
+    if (track != NULL && track == tracer->track) {
       rebuild(tracer, active[index]->frame);
     }
   }

@@ -11,7 +11,7 @@ for round = 0, 1 do
   local start = count "count"
   for index = 1, 1000 * round do kept[index] = { index, index } end
   local middle = count "count"
-  for index = 1, 500 * round do kept[index] = string.pack("i8i8i8i8i8i8", index, 0, 0, 0, 0, 0) end
+  for i = 1, 500 * round do kept[i] = ("jjjjjj"):pack(i, 0, 0, 0, 0, 0) end
   grown[1], grown[2] = middle - start, count "count" - middle
 end
 print(grown[1] * 1024, grown[2] * 1024)

@@ -7,7 +7,8 @@
 local grammar = {}
 
 -- The start of each program. Its helpers have lines and branches of their own,
--- so that returning from them is part of the test.
+-- so that returning from them is part of the test. There is no __concat: on
+-- Debian 12's Lua, one that grows the stack corrupts it, with or without us.
 grammar.prelude = [[
 local spawn = ...
 local fuel, checksum, nothing = 0, 0, nil
@@ -23,7 +24,7 @@ local function is_odd(left, right)
   return (half(nil, left) + half(nil, right)) % 2 == 1
 end
 local meta = {
-  __add = half, __mul = half, __band = half, __shl = half, __concat = half,
+  __add = half, __mul = half, __band = half, __shl = half,
   __unm = half, __len = half, __index = half, __newindex = half, __call = half,
   __lt = is_odd, __le = is_odd, __eq = is_odd,
 }
@@ -71,7 +72,6 @@ grammar.value = {
   "( $value * object )",
   "( object & 3 )",
   "( object << 1 )",
-  "( $value .. object )",
   "( - object )",
   "( # object )",
   "object [ $value ]",
