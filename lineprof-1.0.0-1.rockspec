@@ -2,7 +2,7 @@ rockspec_format = "3.0"
 package = "lineprof"
 version = "1.0.0-1"
 
--- Only `luarocks pack` reads this archive. docs/install.md says how to make it.
+-- Only a source rock holds this archive. docs/install.md says how to make one.
 source = { url = "file://lineprof-1.0.0.tar.gz" }
 
 description = {

@@ -32,6 +32,9 @@ function(lineprof_configure target)
     ${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                       -Wstrict-prototypes -Wmissing-prototypes -Wvla
                       $<$<BOOL:${LINEPROF_WERROR}>:-Werror>)
+  # Only the files given to lineprof_inline_across may have it: with more, gcc
+  # inlines without end into the hook, and the archive could hold no code.
+  target_compile_options(${target} PRIVATE -fno-lto)
 endfunction()
 
 # Lets the linker inline the core's event functions into a host's hook, which

@@ -16,8 +16,6 @@ target_link_options(lineprof_shared PRIVATE "LINKER:-z,nodelete")
 # so cannot clash with a host's. Code for link-time optimisation is dropped,
 # because only the compiler release that wrote it can read it.
 set(sealed "${CMAKE_CURRENT_BINARY_DIR}/lineprof.o")
-target_compile_options(lineprof_runtime PRIVATE -fno-lto)
-target_compile_options(lineprof_reader PRIVATE -fno-lto)
 add_custom_command(
   OUTPUT "${sealed}"
   COMMAND "${CMAKE_LINKER}" -r -o "${sealed}" ${objects}

@@ -1,7 +1,7 @@
 /*
  * A game that embeds Lua, and profiles its frames but not its loading.
  *
- *   cc embed.c -llineprof_lua $(pkg-config --cflags --libs lua5.4)
+ *   cc embed.c $(pkg-config --cflags --libs lineprof-lua lua5.4)
  *   ./a.out bounce.lua [OPTIONS]
  */
 #include <lauxlib.h>

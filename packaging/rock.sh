@@ -7,26 +7,35 @@ rock=$1
 modules=$2
 shift 2
 
+objects=$(mktemp -d)
+trap 'rm -rf "$objects"' EXIT
+
+# As in lineprof_inline_across, gcc inlines the core's events into the hook.
+across=-flto
+if "$1" -dM -E - </dev/null | grep -q __clang__; then
+  across=-fno-lto
+fi
+
 # It takes every file but those for the command, for reading profiles and for
 # the wired Lua, so that there is no second list of sources to keep up.
 for file in core/*/*.c hosts/lua/*.c hosts/lua/*/*.c; do
   case $file in
-  core/cli/* | core/compare/* | hosts/lua/dispatch/*) ;;
-  core/profile/decode.c | core/profile/load.c | core/profile/validate.c) ;;
-  *) set -- "$@" "$file" ;;
+  core/cli/* | core/compare/* | hosts/lua/dispatch/*) continue ;;
+  */profile/decode.c | */profile/load.c | */profile/validate.c) continue ;;
+  */events.c | */intervals.c | */heap.c | */hook.c | */tracer.c) mode=$across ;;
+  *) mode=-fno-lto ;;
   esac
+  case $file in
+  core/*) headers=-Icore ;;
+  *) headers='-Ihosts/lua -include hosts/lua/vm/version.h' ;;
+  esac
+  # shellcheck disable=SC2086 # The headers are several words.
+  "$@" -std=c11 -D_GNU_SOURCE -fPIC -fvisibility=hidden "$mode" -Iinclude \
+    $headers -c "$file" -o "$objects/$(echo "$file" | tr / _).o"
 done
 
-# This inlines the core into the hook, which runs at every line. clang would
-# need a linker plug-in for it.
-if ! "$1" -dM -E - </dev/null | grep -q __clang__; then
-  set -- "$@" -flto=auto
-fi
-
 mkdir -p "$modules" "$rock/doc" "$rock/annotations"
-"$@" -std=c11 -D_GNU_SOURCE -fPIC -fvisibility=hidden \
-  -Iinclude -Icore -Ihosts/lua -include hosts/lua/vm/version.h \
-  -shared -Wl,-z,nodelete -Wl,--version-script=hosts/lua/stock/exports.map \
-  -pthread -ldl -lm -o "$modules/lineprof.so"
+"$@" -shared -o "$modules/lineprof.so" "$objects"/*.o -pthread -ldl -lm \
+  -Wl,-z,nodelete -Wl,--version-script=hosts/lua/stock/exports.map
 cp LICENSE NOTICES.md "$rock/doc"
 cp hosts/lua/annotations/lineprof.lua "$rock/annotations"

@@ -18,8 +18,8 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# It has no shlibs file, which would offer the wired Lua as liblua5.4.so.0.
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_LIST_DIR}/triggers")
+# No shlibs file: it would offer the wired Lua to other packages as Debian's.
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS OFF)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "liblua5.4-dev, libjansson-dev")
 if(TARGET lineprof-lua)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS lua5.4)

@@ -18,7 +18,7 @@ heavy_packages=(
   chromium fonts-dejavu-core # opens the HTML report
   valgrind golang-go libdevel-nytprof-perl lcov libdevel-dprof-perl # read exports
   prosody lua-cqueues lua-luv lua-socket lighttpd lighttpd-modules-lua # hosts
-  luarocks git man-db dpkg-dev file # make and read the packages
+  luarocks zip git man-db dpkg-dev file # make and read the packages
   lua5.1 lua5.3 luajit # must be refused clearly
 )
 
@@ -31,7 +31,7 @@ lint_packages=(
 
 deb_packages=(dpkg-dev file)
 
-portability_packages=(clang git)
+portability_packages=(clang man-db lua5.1 lua5.3 luajit)
 
 fuzz_packages=(clang libclang-rt-dev)
 

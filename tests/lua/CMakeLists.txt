@@ -37,8 +37,9 @@ set(environment
     "TEST_PRELOAD=${preload}")
 
 # Each spec works in a directory of its own, which stays for a post-mortem.
-# A spec in spec/heavy/ runs only under scripts/test --all.
-file(GLOB_RECURSE specs CONFIGURE_DEPENDS spec/*_spec.lua)
+# A spec in spec/heavy/ or ../package/ runs only under scripts/test --all.
+file(GLOB_RECURSE specs CONFIGURE_DEPENDS spec/*_spec.lua
+     "${PROJECT_SOURCE_DIR}/tests/package/*_spec.lua")
 foreach(spec IN LISTS specs)
   string(REGEX REPLACE ".*/(.*)_spec.lua$" "\\1" name "${spec}")
   add_test(NAME lua.${name}
@@ -48,7 +49,7 @@ foreach(spec IN LISTS specs)
   set(scratch "TEST_SCRATCH_DIR=${CMAKE_CURRENT_BINARY_DIR}/scratch/${name}")
   set_tests_properties(lua.${name} PROPERTIES TIMEOUT 600
                        ENVIRONMENT "${environment};${scratch}")
-  if(spec MATCHES "/spec/heavy/[^/]*$")
+  if(spec MATCHES "/(spec/heavy|package)/[^/]*$")
     set_tests_properties(lua.${name} PROPERTIES LABELS heavy)
   endif()
 endforeach()

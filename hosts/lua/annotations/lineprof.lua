@@ -1,7 +1,7 @@
 ---@meta lineprof
 -- The module's types for the Lua language server. To use them, add this folder
 -- to `workspace.library` in your .luarc.json.
--- luacheck: no unused args
+-- luacheck: no unused
 
 ---How to record. `lineprof run` and LINEPROF take the same options.
 ---@class (exact) lineprof.Options

@@ -85,9 +85,10 @@ local function describer(...)
   local chosen = { ... }
   return function(subject, body)
     for _, engine in ipairs(chosen) do
-      busted.describe(("%s under %s:"):format(subject, engine.name), function()
-        body(engine)
-      end)
+      if engine ~= engines.dispatch or not build.stock_only then
+        busted.describe(("%s under %s:"):format(subject, engine.name),
+          function() body(engine) end)
+      end
     end
   end
 end

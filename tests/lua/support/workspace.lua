@@ -78,6 +78,7 @@ local function environment_words(variables)
     "env -i",
     quote("PATH=" .. os.getenv "PATH"),
     quote("LUA_CPATH=" .. build.test_module_path .. ";;"),
+    build.system_path and quote("LUA_PATH=" .. build.system_path .. ";;"),
   }
   for name, value in pairs(variables) do
     words[#words + 1] = quote(name .. "=" .. value)
