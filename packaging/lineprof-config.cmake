@@ -2,7 +2,9 @@
 # `wired`, which an installation built without Lua's source lacks.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
-include("${CMAKE_CURRENT_LIST_DIR}/lineprof-targets.cmake")
+# Found through /lib, which is a link to /usr/lib, the prefix would seem to be /.
+get_filename_component(lineprof_folder "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+include("${lineprof_folder}/lineprof-targets.cmake")
 
 foreach(lineprof_component IN LISTS lineprof_FIND_COMPONENTS)
   if(TARGET lineprof::${lineprof_component})

@@ -11,9 +11,9 @@ objects=$(mktemp -d)
 trap 'rm -rf "$objects"' EXIT
 
 # As in lineprof_inline_across, gcc inlines the core's events into the hook.
-across=-flto
+across=-flto linking=-flto-partition=one
 if "$1" -dM -E - </dev/null | grep -q __clang__; then
-  across=-fno-lto
+  across=-fno-lto linking=-fno-lto
 fi
 
 # It takes every file but those for the command, for reading profiles and for
@@ -35,7 +35,8 @@ for file in core/*/*.c hosts/lua/*.c hosts/lua/*/*.c; do
 done
 
 mkdir -p "$modules" "$rock/doc" "$rock/annotations"
-"$@" -shared -o "$modules/lineprof.so" "$objects"/*.o -pthread -ldl -lm \
-  -Wl,-z,nodelete -Wl,--version-script=hosts/lua/stock/exports.map
+"$@" -shared "$linking" -o "$modules/lineprof.so" "$objects"/*.o \
+  -pthread -ldl -lm -Wl,-z,nodelete \
+  -Wl,--version-script=hosts/lua/stock/exports.map
 cp LICENSE NOTICES.md "$rock/doc"
 cp hosts/lua/annotations/lineprof.lua "$rock/annotations"

@@ -88,7 +88,9 @@ describe("a moved installation", function()
   end)
 
   it("serves find_package", function()
-    shell([[cmake -S "$1" -B found "-DCMAKE_PREFIX_PATH=$2" "-DEMBED=$3" \
+    -- Through a link, as /lib is one to /usr/lib.
+    shell([[mkdir linked && ln -s "$2/lib" linked
+      cmake -S "$1" -B found "-DCMAKE_PREFIX_PATH=$PWD/linked" "-DEMBED=$3" \
       "-DCOMPONENTS=lua;wired" && cd found && cmake --build . && ctest]],
       packages.consumer, prefix, example)
     packages.assert_hosts(workspace:path "found/host_shared")
