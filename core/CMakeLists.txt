@@ -5,8 +5,8 @@ add_library(
   base/version.c
   profile/layout.c profile/profile.c profile/save.c profile/totals.c
   report/annotate.c report/header.c report/hottest.c report/json.c
-  report/listing.c report/names.c report/numbers.c report/report.c
-  report/summary.c report/table.c report/view.c)
+  report/listing.c report/names.c report/numbers.c report/render.c
+  report/report.c report/summary.c report/table.c report/view.c)
 lineprof_configure(lineprof_runtime)
 target_include_directories(lineprof_runtime PRIVATE .)
 include(record/sources.cmake)

@@ -266,8 +266,8 @@ bool lp_check_writable(const char *path, lineprof_error *error) {
   return true;
 }
 
-bool lp_check_output(const char *path, const char *input,
-                     lineprof_error *error) {
+bool lp_check_distinct(const char *path, const char *input,
+                       lineprof_error *error) {
   struct stat written;
   struct stat read;
   if (stat(path, &written) == 0 && stat(input, &read) == 0 &&
@@ -277,5 +277,11 @@ bool lp_check_output(const char *path, const char *input,
                          "another name for it",
                          input);
   }
-  return lp_check_writable(path, error);
+  return true;
+}
+
+bool lp_check_output(const char *path, const char *input,
+                     lineprof_error *error) {
+  return lp_check_distinct(path, input, error) &&
+         lp_check_writable(path, error);
 }

@@ -25,7 +25,11 @@ bool lp_write_stream(FILE *out, lp_writer *write, const void *subject,
 /* Checks that lp_write_file could replace `path`, and leaves nothing behind. */
 bool lp_check_writable(const char *path, lineprof_error *error);
 
-/* Does the same, and refuses a `path` that is the file `input` itself. */
+/* Refuses a `path` that is the file `input` itself. */
+bool lp_check_distinct(const char *path, const char *input,
+                       lineprof_error *error);
+
+/* Checks both. */
 bool lp_check_output(const char *path, const char *input,
                      lineprof_error *error);
 

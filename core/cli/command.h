@@ -8,13 +8,7 @@ enum { LP_EXIT_SUCCESS = 0, LP_EXIT_TROUBLE = 2 };
 
 enum { LP_MAX_FLAGS = 32 };
 
-typedef struct lp_flag {
-  const char *name;     /* an underscore in it is typed as a hyphen */
-  char letter;          /* its short form, or 0 */
-  const char *argument; /* as help shows it; NULL if it takes none */
-  const char *fallback; /* the default, or NULL */
-  const char *help;
-} lp_flag;
+typedef lineprof_option_info lp_flag;
 
 typedef struct lp_choice {
   const char *name;  /* the flag's */

@@ -11,12 +11,11 @@
 
 size_t lp_list_recording_flags(lp_flag *flags) {
   _Static_assert((int)LP_OPTION_COUNT <= LP_MAX_FLAGS, "raise LP_MAX_FLAGS");
-  for (int option = 0; option < LP_OPTION_COUNT; option++) {
-    const lp_option_info *info = &lp_option_table[option];
-    flags[option] = (lp_flag){info->name, info->letter, info->argument,
-                              info->fallback, info->help};
+  size_t count = 0;
+  while (lineprof_describe_option(count, &flags[count])) {
+    count++;
   }
-  return LP_OPTION_COUNT;
+  return count;
 }
 
 lineprof_options *lp_read_options(const lp_arguments *arguments,

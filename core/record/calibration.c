@@ -148,6 +148,11 @@ void lp_calibration_burst(lineprof_recorder *recorder) {
   int64_t *target_costs = calibration->target->costs;
   int64_t costs[LP_COST_COUNT] = {0};
   int64_t start = lp_stopwatch_ticks(&recorder->stopwatch);
+  int64_t longest = 50 * LP_MILLISECOND * LP_FINE / recorder->stopwatch.scale;
+  if (!calibration->run(calibration->context, LINEPROF_PROBE_LOOP, 0, NULL)) {
+    recorder->calibration_due = start + longest;
+    return;
+  }
   memset(target_costs, 0, sizeof costs);
   measure_lines(calibration, costs);
   double ease = measure_ease(calibration, costs);
@@ -164,7 +169,6 @@ void lp_calibration_burst(lineprof_recorder *recorder) {
   recorder->counts_steps = calibration->target->counts_steps =
       calibration->target->timed_steps > 0;
   int64_t now = lp_stopwatch_ticks(&recorder->stopwatch);
-  int64_t longest = 50 * LP_MILLISECOND * LP_FINE / recorder->stopwatch.scale;
   int64_t rest = (now - start) * REST;
   recorder->calibration_due = now + (rest < longest ? rest : longest);
   errno = saved_errno;

@@ -2,15 +2,27 @@
 #include "record/recorder.h"
 
 #include <limits.h>
-#include <sys/stat.h>
 
 enum { NATIVE_KEY = -1, ROW_KEY = -2, MAX_LINE = 1 << 26 };
 
-#define MAX_FILE_BYTES (INT64_C(64) << 20)
 #define MAX_TEXT_BYTES (INT64_C(128) << 20)
 
-static uint64_t hash_bytes(const char *bytes, size_t size) {
-  return (uint64_t)lp_hash_words(bytes, size) << 32 ^ size;
+static uint64_t hash_word(uint64_t hash, uint64_t word) {
+  return (hash ^ hash >> 31 ^ word) * UINT64_C(0x9e3779b97f4a7c15) + 1;
+}
+
+/* Saved profiles hold its results, so it must never change. */
+uint64_t lineprof_hash(uint64_t hash, const void *bytes, size_t size) {
+  uint64_t word = 0;
+  size_t offset = 0;
+  for (; offset + sizeof word <= size; offset += sizeof word) {
+    memcpy(&word, (const char *)bytes + offset, sizeof word);
+    hash = hash_word(hash, word);
+  }
+  for (word = size; offset < size; offset++) {
+    word = word << 8 | ((const unsigned char *)bytes)[offset];
+  }
+  return hash_word(hash, word);
 }
 
 static bool same_text(const lp_source *left, const lp_source *right) {
@@ -25,8 +37,9 @@ static bool same_text(const lp_source *left, const lp_source *right) {
 static lineprof_source *find_source(lineprof_recorder *recorder,
                                     const lp_source *wanted,
                                     lp_source_key *key) {
-  key->name_hash = hash_bytes(wanted->name, strlen(wanted->name));
-  key->text_hash = wanted->text ? hash_bytes(wanted->text, wanted->size) : 0;
+  key->name_hash = lineprof_hash(0, wanted->name, strlen(wanted->name));
+  key->text_hash =
+      wanted->text ? lineprof_hash(0, wanted->text, wanted->size) : 0;
   for (;; key->text_hash++) {
     lineprof_source *found = NULL;
     HASH_FIND(hh, recorder->sources, key, sizeof *key, found);
@@ -63,27 +76,6 @@ lineprof_source *lineprof_add_source(lineprof_recorder *recorder,
   recorder->text_bytes += (int64_t)value.size;
   HASH_ADD(hh, recorder->sources, key, sizeof key, source);
   return source->hh.tbl != NULL ? source : NULL;
-}
-
-char *lineprof_read_source(lineprof_recorder *recorder, const char *path,
-                           size_t *size) {
-  /* Even opening a pipe would disturb the program at its other end. */
-  struct stat status;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-      status.st_size > MAX_FILE_BYTES) {
-    return NULL;
-  }
-  FILE *file = fopen(path, "rbe");
-  if (file == NULL) {
-    return NULL;
-  }
-  char *text = lineprof_resize(recorder, NULL, (size_t)status.st_size + 1);
-  if (text != NULL) {
-    *size = fread(text, 1, (size_t)status.st_size, file);
-    text[*size] = '\0';
-  }
-  fclose(file);
-  return text;
 }
 
 static bool reach_line(lineprof_recorder *recorder, lineprof_source *source,
@@ -327,6 +319,7 @@ void lp_free_code(lineprof_recorder *recorder) {
        source = source->hh.next) {
     lineprof_resize(recorder, source->lines, 0);
   }
+  lp_free_files(recorder);
   HASH_CLEAR(hh, recorder->functions);
   HASH_CLEAR(hh, recorder->sources);
 }

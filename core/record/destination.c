@@ -57,6 +57,11 @@ bool lp_destination_start(lp_destination *destination,
       !(path = default_name(&options->arena, script))) {
     return lp_out_of_memory(error);
   }
+  if (script != NULL &&
+      ((path && !lp_check_distinct(path, script, error)) ||
+       (listing && !lp_check_distinct(listing, script, error)))) {
+    return false;
+  }
   *destination = (lp_destination){.options = options,
                                   .wanted = path != NULL || listing != NULL,
                                   .plain_path = path,

@@ -127,11 +127,17 @@ void lineprof_unwind(lineprof_recorder *recorder, size_t depth) {
 void lineprof_enter(lineprof_recorder *recorder, lineprof_function *function,
                     int line) {
   begin(recorder, true);
+  /* To resume a generator costs a simple host what a call does. */
+  if (!recorder->counts_steps) {
+    recorder->owed += recorder->costs[LP_COST_CALL];
+  }
   lp_interval_close(recorder);
   if (lp_push(recorder, function)) {
     recorder->top->place = lp_find_place(recorder->top->function, line);
   }
-  drop_own_time(recorder);
+  if (recorder->counts_steps) {
+    drop_own_time(recorder);
+  }
   end(recorder);
 }
 

@@ -295,6 +295,16 @@ const char *lineprof_options_get(const lineprof_options *options,
   return option < 0 ? NULL : options->values[option];
 }
 
+bool lineprof_describe_option(size_t index, lineprof_option_info *info) {
+  if (index >= LP_OPTION_COUNT) {
+    return false;
+  }
+  const lp_option_info *row = &lp_option_table[index];
+  *info = (lineprof_option_info){row->name, row->letter, row->argument,
+                                 row->fallback, row->help};
+  return true;
+}
+
 void lineprof_options_set_clock(lineprof_options *options,
                                 lineprof_clock clock) {
   options->clock = clock;

@@ -241,6 +241,7 @@ struct lineprof_recorder {
   lp_arena arena;
   lineprof_engine engine;
   lineprof_source *sources;
+  struct lp_file *files;
   lineprof_function *functions;
   lineprof_function *rows[LP_ROW_COUNT];
   lp_call *calls;
@@ -284,6 +285,7 @@ static inline bool lp_recorder_is_timed(const lineprof_recorder *recorder) {
 /* Returns NULL when out of memory. */
 lineprof_function *lp_add_row(lineprof_recorder *recorder, int row);
 void lp_free_code(lineprof_recorder *recorder);
+void lp_free_files(lineprof_recorder *recorder);
 
 static inline lp_place *lp_find_place(const lineprof_function *function,
                                       int line) {

@@ -326,6 +326,25 @@ static bool check_host(const lineprof_host *host, lineprof_error *error) {
                                    "LINEPROF_TIMING_THREAD `position` too");
 }
 
+static bool check_options(const lineprof_engine *engine,
+                          const lineprof_options *options,
+                          lineprof_error *error) {
+  const char *name = engine->name != NULL ? engine->name : "hook";
+  const char *runtime = engine->runtime != NULL ? engine->runtime : "this host";
+  const char *wanted = options->values[LP_OPTION_ENGINE];
+  unsigned memory = LINEPROF_MEASURES_ALLOCATIONS | LINEPROF_MEASURES_HEAP;
+  if (strcmp(wanted, "auto") != 0 && strcmp(wanted, name) != 0) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                         "%s has no %s engine; use engine=%s", runtime, wanted,
+                         name);
+  }
+  return !options->values[LP_OPTION_MEMORY] || (engine->measures & memory) ||
+         lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                       "memory is not measured on %s; leave the option "
+                       "'memory' out",
+                       runtime);
+}
+
 lineprof_session *lineprof_session_start(const lineprof_host *host,
                                          const lineprof_options *options,
                                          lineprof_error *error) {
@@ -346,7 +365,9 @@ lineprof_session *lineprof_session_start(const lineprof_host *host,
   memcpy(&session->host, host,
          host->size < sizeof *host ? host->size : sizeof *host);
   lp_session_init_mutex(session);
-  if (!check_host(&session->host, error) || !set_up(session, error)) {
+  if (!check_host(&session->host, error) ||
+      !check_options(&session->host.engine, copy, error) ||
+      !set_up(session, error)) {
     lineprof_session_free(session);
     return NULL;
   }

@@ -7,6 +7,7 @@ target_sources(
           record/command.c
           record/destination.c
           record/events.c
+          record/files.c
           record/intervals.c
           record/options.c
           record/paths.c

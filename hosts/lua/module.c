@@ -165,23 +165,19 @@ static const lineprof_profile *check_profile(lua_State *state) {
   return *profile;
 }
 
-static int render(lua_State *state,
-                  bool (*write)(const lineprof_profile *, const lineprof_view *,
-                                FILE *, lineprof_error *)) {
+static int render(lua_State *state, lineprof_writer *write) {
   const lineprof_profile *profile = check_profile(state);
-  lineprof_error error = {.message = "out of memory"};
-  size_t size = 0;
+  lineprof_error error;
   lua_settop(state, 2);
   workspace *held = new_object(state, sizeof *held, workspace_type);
   lua_toclose(state, -1);
   held->view = lineprof_view_new();
   apply_table(state, 2, held);
-  FILE *out = open_memstream(&held->text, &size);
-  bool written = out != NULL && write(profile, held->view, out, &error);
-  if ((out != NULL && fclose(out) != 0) || !written) {
+  held->text = lineprof_render(write, profile, held->view, &error);
+  if (held->text == NULL) {
     raise_error(state, error.message);
   }
-  lua_pushlstring(state, held->text, size);
+  lua_pushstring(state, held->text);
   return 1;
 }
 

@@ -126,6 +126,21 @@ LINEPROF_API bool lineprof_options_parse(lineprof_options *options,
 LINEPROF_API const char *lineprof_options_get(const lineprof_options *options,
                                               const char *name);
 
+typedef struct lineprof_option_info {
+  const char *name;     /* as a flag, each underscore is typed as a hyphen */
+  char letter;          /* its short flag, or 0 */
+  const char *argument; /* as help shows it; NULL if it takes none */
+  const char *fallback; /* the default, or NULL */
+  const char *help;
+} lineprof_option_info;
+
+/*
+ * Describes the options in turn, from 0, for a host that offers them as flags.
+ * Returns false past the last. The strings are never freed.
+ */
+LINEPROF_API bool lineprof_describe_option(size_t index,
+                                           lineprof_option_info *info);
+
 /*
  * Replaces the clock that the event functions read, for tests and simulators.
  * Its times are booked exactly as read.
@@ -206,9 +221,18 @@ lineprof_add_source(lineprof_recorder *recorder, const char *name, bool is_file,
                     const char *text, size_t size);
 
 /*
- * Returns a file's bytes with a NUL after them, for lineprof_add_source. Free
- * them with lineprof_resize. Returns NULL unless `path` is a readable regular
- * file of at most 64 MiB, so it never consumes the program's input.
+ * Returns the source for the file at `path` as it is now, under its real path.
+ * Asking again costs one look at the file's status, unless it has changed. A
+ * path that leads to no readable file gives a source with no text.
+ */
+LINEPROF_API lineprof_source *lineprof_add_file(lineprof_recorder *recorder,
+                                                const char *path);
+
+/*
+ * Returns a file's bytes with a NUL after them, for a host that checks them
+ * before lineprof_add_source. Free them with lineprof_resize. Returns NULL
+ * unless `path` is a readable regular file of at most 64 MiB, so it never
+ * consumes the program's input.
  */
 LINEPROF_API char *lineprof_read_source(lineprof_recorder *recorder,
                                         const char *path, size_t *size);
@@ -224,6 +248,13 @@ typedef struct lineprof_function_info {
 } lineprof_function_info;
 
 /*
+ * Folds bytes into `hash`, which may start as 0. It suits an `identity`: that
+ * must be the same in every run, or profiles of one program will not merge.
+ */
+LINEPROF_API uint64_t lineprof_hash(uint64_t hash, const void *bytes,
+                                    size_t size);
+
+/*
  * Returns the function with this source, first line and identity, adding it
  * if it is new. Add functions that never run too, so that their lines show
  * zero hits. The result is never NULL: with no source, or no memory, it is an
@@ -236,7 +267,7 @@ lineprof_add_function(lineprof_recorder *recorder,
 /*
  * Returns the native function known by `identity`, such as its address, adding
  * it if it is new. A name replaces the earlier one. With a NULL name it only
- * looks the function up, and that alone can return NULL.
+ * looks the function up, which needs no lock and alone can return NULL.
  */
 LINEPROF_API lineprof_function *lineprof_add_native(lineprof_recorder *recorder,
                                                     uintptr_t identity,
@@ -345,9 +376,11 @@ typedef enum lineprof_probe {
 /*
  * Calls a function that runs `rounds` rounds of a probe. Its events go to
  * `target` by the same path as the program's. When `target` is NULL it runs
- * with hooks off. It is called from inside an event.
+ * with hooks off. It is called from lineprof_calibrate and from inside events.
+ * A host that cannot run guest code just then returns false, and the costs stay
+ * as they were.
  */
-typedef void lineprof_probe_runner(void *context, lineprof_probe probe,
+typedef bool lineprof_probe_runner(void *context, lineprof_probe probe,
                                    int rounds, lineprof_recorder *target);
 
 /*
@@ -490,8 +523,7 @@ typedef struct lineprof_host {
    */
   const void *(*position)(void *context);
 
-  /* Passes the VM's present stack, with these weights, to lineprof_add_stack.
-   */
+  /* Passes the present stack, with these weights, to lineprof_add_stack. */
   void (*sample)(void *context, const lineprof_sample *samples, size_t count);
 
   /* Hands the host's counters over, before a snapshot. */
@@ -511,9 +543,10 @@ typedef struct lineprof_host {
 LINEPROF_API bool lineprof_on_timer_thread(void);
 
 /*
- * Starts a session on the calling thread. It fails at once if the output
- * cannot be written. The session is paused until lineprof_session_resume, so
- * that the host can set itself up first; no callback runs before that call.
+ * Starts a session on the calling thread. It fails at once if the output cannot
+ * be written, or the options ask for another engine or for more than this one
+ * measures. The session is paused until lineprof_session_resume, so that the
+ * host can set itself up first; no callback runs before that call.
  */
 LINEPROF_API lineprof_session *
 lineprof_session_start(const lineprof_host *host,
@@ -608,6 +641,18 @@ LINEPROF_API bool lineprof_write_listing(const lineprof_profile *profile,
 LINEPROF_API bool lineprof_write_json(const lineprof_profile *profile,
                                       const lineprof_view *view, FILE *out,
                                       lineprof_error *error);
+
+/* Either of those two. */
+typedef bool lineprof_writer(const lineprof_profile *profile,
+                             const lineprof_view *view, FILE *out,
+                             lineprof_error *error);
+
+/* Returns what `write` writes, in UTF-8 with a NUL after it, to pass to free.
+ */
+LINEPROF_API char *lineprof_render(lineprof_writer *write,
+                                   const lineprof_profile *profile,
+                                   const lineprof_view *view,
+                                   lineprof_error *error);
 
 #ifdef __cplusplus
 }

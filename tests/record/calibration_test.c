@@ -46,7 +46,7 @@ static lineprof_function *function_in(lineprof_recorder *recorder, int first) {
                : lineprof_add_native(recorder, 1, "native");
 }
 
-static void run_probe(void *context, lineprof_probe probe, int rounds,
+static bool run_probe(void *context, lineprof_probe probe, int rounds,
                       lineprof_recorder *target) {
   (void)context;
   call(target, function_in(target, 1));
@@ -63,6 +63,7 @@ static void run_probe(void *context, lineprof_probe probe, int rounds,
     }
   }
   leave(target);
+  return true;
 }
 
 static void assert_near(int64_t actual, int64_t expected) {

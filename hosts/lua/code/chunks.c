@@ -17,7 +17,7 @@ typedef enum fact {
 } fact;
 
 static uintptr_t key_of(fact kind, uint64_t subject) {
-  return (uintptr_t)lp_hash_text(kind, &subject, sizeof subject) | 1;
+  return (uintptr_t)lineprof_hash(kind, &subject, sizeof subject) | 1;
 }
 
 static void *recall(const lp_chunks *chunks, fact kind, uint64_t subject,
@@ -134,10 +134,10 @@ static void number_namesake(lp_chunks *chunks, lp_origin *origin,
 }
 
 static uint64_t hash_name(const lp_origin *origin, const vm_proto *proto) {
-  uint64_t hash = lp_hash_text(0, origin->name, strlen(origin->name));
+  uint64_t hash = lineprof_hash(0, origin->name, strlen(origin->name));
   bool label = !origin->is_file && proto->source != NULL;
-  return label ? lp_hash_text(hash, proto->source->bytes,
-                              vm_string_size(proto->source))
+  return label ? lineprof_hash(hash, proto->source->bytes,
+                               vm_string_size(proto->source))
                : hash;
 }
 

@@ -8,26 +8,13 @@
 enum { LABEL_LENGTH = 40 };
 
 static uint64_t hash_word(uint64_t hash, uint64_t word) {
-  return (hash ^ hash >> 31 ^ word) * UINT64_C(0x9e3779b97f4a7c15) + 1;
-}
-
-uint64_t lp_hash_text(uint64_t hash, const void *bytes, size_t size) {
-  uint64_t word = 0;
-  size_t offset = 0;
-  for (; offset + sizeof word <= size; offset += sizeof word) {
-    memcpy(&word, (const char *)bytes + offset, sizeof word);
-    hash = hash_word(hash, word);
-  }
-  for (word = size; offset < size; offset++) {
-    word = word << 8 | ((const unsigned char *)bytes)[offset];
-  }
-  return hash_word(hash, word);
+  return lineprof_hash(hash, &word, sizeof word);
 }
 
 static uint64_t hash_constant(uint64_t hash, const vm_value *value) {
   const vm_string *string = vm_as_string(value->tag, value->as);
   if (string != NULL) {
-    return lp_hash_text(hash, string->bytes, vm_string_size(string));
+    return lineprof_hash(hash, string->bytes, vm_string_size(string));
   }
   bool number = value->tag == VM_INTEGER || value->tag == VM_FLOAT;
   return hash_word(hash_word(hash, value->tag),
@@ -35,18 +22,18 @@ static uint64_t hash_constant(uint64_t hash, const vm_value *value) {
 }
 
 static uint64_t hash_name(uint64_t hash, const vm_string *name) {
-  return name ? lp_hash_text(hash, name->bytes, vm_string_size(name)) : hash;
+  return name ? lineprof_hash(hash, name->bytes, vm_string_size(name)) : hash;
 }
 
 uint64_t lp_fingerprint(const vm_proto *proto) {
   uint64_t hash =
       hash_word((uint64_t)proto->first_line, (uint64_t)proto->last_line);
-  hash = lp_hash_text(hash, proto->instructions,
-                      (size_t)proto->instruction_count * sizeof(uint32_t));
-  hash = lp_hash_text(hash, proto->line_steps, (size_t)proto->line_step_count);
+  hash = lineprof_hash(hash, proto->instructions,
+                       (size_t)proto->instruction_count * sizeof(uint32_t));
+  hash = lineprof_hash(hash, proto->line_steps, (size_t)proto->line_step_count);
   hash =
-      lp_hash_text(hash, proto->line_anchors,
-                   (size_t)proto->line_anchor_count * sizeof(vm_line_anchor));
+      lineprof_hash(hash, proto->line_anchors,
+                    (size_t)proto->line_anchor_count * sizeof(vm_line_anchor));
   for (int index = 0; index < proto->constant_count; index++) {
     hash = hash_constant(hash, &proto->constants[index]);
   }

@@ -27,8 +27,6 @@ uint64_t lp_fingerprint(const vm_proto *proto);
 /* The same for a function and all those inside it. */
 uint64_t lp_tree_fingerprint(const vm_proto *proto);
 
-uint64_t lp_hash_text(uint64_t hash, const void *bytes, size_t size);
-
 /* Names the chunk, which is cheap, and leaves the text unknown. */
 void lp_origin_name(lp_origin *origin, const vm_proto *proto);
 

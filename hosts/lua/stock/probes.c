@@ -98,7 +98,7 @@ static bool prepare_tracer(lp_probes *probes, lineprof_recorder *target) {
   return true;
 }
 
-static void run(void *context, lineprof_probe probe, int rounds,
+static bool run(void *context, lineprof_probe probe, int rounds,
                 lineprof_recorder *target) {
   lp_probes *probes = context;
   lua_State *thread = probes->thread;
@@ -111,6 +111,7 @@ static void run(void *context, lineprof_probe probe, int rounds,
     lua_pop(thread, 1);
   }
   lua_sethook(thread, NULL, 0, 0);
+  return true;
 }
 
 static int new_thread(lua_State *scratch) {
