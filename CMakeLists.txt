@@ -11,6 +11,7 @@ include(cmake/Compiler.cmake)
 
 add_subdirectory(core)
 add_subdirectory(hosts/lua)
+add_subdirectory(hosts/python)
 include(cmake/Targets.cmake)
 if(LINEPROF_INSTALL)
   include(cmake/Install.cmake)

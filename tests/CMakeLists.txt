@@ -13,14 +13,23 @@ pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 
 if(CMOCKA_FOUND)
   foreach(directory record report terminal html export compare host fuzz)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt")
-      add_subdirectory(${directory})
-    endif()
+    add_subdirectory(${directory})
   endforeach()
 else()
   lineprof_add_missing_test(unit "cmocka, which scripts/test installs")
 endif()
 
+# A sanitized module loads into a stock interpreter only if the sanitizer's
+# runtime came first.
+set(sanitizer_runtime "")
+if(LINEPROF_SANITIZE MATCHES "address|thread")
+  string(SUBSTRING "${CMAKE_MATCH_0}" 0 1 initial)
+  execute_process(
+    COMMAND "${CMAKE_C_COMPILER}" -print-file-name=lib${initial}san.so
+    OUTPUT_VARIABLE sanitizer_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+
 add_subdirectory(applications)
 add_subdirectory(lua)
+add_subdirectory(python)
 add_subdirectory(bench)

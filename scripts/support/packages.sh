@@ -18,6 +18,7 @@ heavy_packages=(
   chromium fonts-dejavu-core # opens the HTML report
   valgrind golang-go libdevel-nytprof-perl lcov libdevel-dprof-perl # read exports
   prosody lua-cqueues lua-luv lua-socket lighttpd lighttpd-modules-lua # hosts
+  python3-dev # builds the Python host
   luarocks zip git man-db dpkg-dev file # make and read the packages
   lua5.1 lua5.3 luajit # must be refused clearly
 )
@@ -25,8 +26,11 @@ heavy_packages=(
 # For the benchmark's section of that name.
 server_packages=(lighttpd lighttpd-modules-lua lua-socket wrk)
 
+# For the benchmark's section on Python.
+python_packages=(python3-dev python3-line-profiler)
+
 lint_packages=(
-  clang-format clang-tidy git lua-check shellcheck
+  clang-format clang-tidy git lua-check shellcheck flake8 mypy
 )
 
 deb_packages=(dpkg-dev file)
@@ -41,6 +45,7 @@ packages_in_group() {
   test) echo "${test_packages[*]}" ;;
   heavy) echo "${heavy_packages[*]-}" ;;
   server) echo "${server_packages[*]}" ;;
+  python) echo "${python_packages[*]}" ;;
   lint) echo "${lint_packages[*]}" ;;
   deb) echo "${deb_packages[*]}" ;;
   portability) echo "${portability_packages[*]}" ;;

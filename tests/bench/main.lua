@@ -1,8 +1,9 @@
 -- Reads the options that scripts/bench documents, and runs the sections.
 local settings = { rounds = 5, workloads = "", columns = "", peers = {} }
 local sections = {}
-local known_sections =
-  { speed = true, accuracy = true, startup = true, server = true }
+local known_sections = {
+  speed = true, accuracy = true, startup = true, server = true, python = true,
+}
 
 local function refuse(problem)
   io.stderr:write("bench: ", problem, "; see scripts/bench --help\n")

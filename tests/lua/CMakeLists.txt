@@ -19,22 +19,12 @@ foreach(name native waits plain_hook)
                LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/modules")
 endforeach()
 
-# A sanitized module loads into the stock interpreter only if the sanitizer's
-# runtime came first.
-set(preload "")
-if(LINEPROF_SANITIZE MATCHES "address|thread")
-  string(SUBSTRING "${CMAKE_MATCH_0}" 0 1 initial)
-  execute_process(
-    COMMAND "${CMAKE_C_COMPILER}" -print-file-name=lib${initial}san.so
-    OUTPUT_VARIABLE preload OUTPUT_STRIP_TRAILING_WHITESPACE)
-endif()
-
 set(environment
     "TEST_SOURCE_DIR=${PROJECT_SOURCE_DIR}"
     "TEST_BUILD_DIR=${PROJECT_BINARY_DIR}"
     "TEST_STOCK_LUA=${LINEPROF_STOCK_LUA}"
     "TEST_NODE_MODULES=${PROJECT_BINARY_DIR}/npm/node_modules"
-    "TEST_PRELOAD=${preload}")
+    "TEST_PRELOAD=${sanitizer_runtime}")
 
 # Each spec works in a directory of its own, which stays for a post-mortem.
 # A spec in spec/heavy/ or ../package/ runs only under scripts/test --all.

@@ -21,6 +21,8 @@ local engines = {
     environment = {
       LUA_CPATH = build.module_path .. ";" .. build.test_module_path .. ";;",
       LD_PRELOAD = build.sanitizer_runtime,
+      -- Else the leak check crashes on a loaded module's thread-local data.
+      ASAN_OPTIONS = build.sanitizer_runtime and "intercept_tls_get_addr=0",
     },
   }, Engine),
 }
