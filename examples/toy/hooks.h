@@ -1,0 +1,49 @@
+/* The simplest way to embed lineprof: report each line, call and return. */
+#include "toy.h"
+
+#include <lineprof/lineprof.h>
+
+static lineprof_recorder *recorder; /* NULL when profiling is off */
+static lineprof_function *rows[MAX_FUNCTIONS];
+
+static bool profile_start(const toy_machine *toy,
+                          const lineprof_options *options,
+                          lineprof_error *error) {
+  lineprof_host host = {
+      .size = sizeof host, .engine.runtime = "Toy", .script = toy->path};
+  lineprof_session *session = lineprof_session_start(&host, options, error);
+  if (session == NULL) {
+    return false;
+  }
+  recorder = lineprof_session_recorder(session);
+  lineprof_source *source = lineprof_add_file(recorder, toy->path);
+  for (int index = 0; index < toy->function_count; index++) {
+    const toy_function *function = &toy->functions[index];
+    lineprof_function_info info = {.source = source,
+                                   .name = function->name,
+                                   .first_line = function->first_line,
+                                   .last_line = function->last_line,
+                                   .identity = (uint64_t)index};
+    rows[index] = lineprof_add_function(recorder, &info);
+  }
+  lineprof_session_resume(session);
+  return true;
+}
+
+static void profile_instruction(const toy_instruction *at) {
+  if (recorder != NULL && at->starts_line) {
+    lineprof_line(recorder, at->line);
+  }
+}
+
+static void profile_call(int function) {
+  if (recorder != NULL) {
+    lineprof_call(recorder, rows[function]);
+  }
+}
+
+static void profile_return(void) {
+  if (recorder != NULL) {
+    lineprof_return(recorder);
+  }
+}
