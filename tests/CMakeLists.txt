@@ -30,6 +30,8 @@ if(LINEPROF_SANITIZE MATCHES "address|thread")
 endif()
 
 add_subdirectory(applications)
+add_subdirectory(promises)
+add_subdirectory("${PROJECT_SOURCE_DIR}/examples/toy" toy)
 add_subdirectory(lua)
 add_subdirectory(python)
 add_subdirectory(bench)

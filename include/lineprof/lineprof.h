@@ -23,6 +23,9 @@
  * Threads. Different handles are independent. One handle is used by one thread
  * at a time, except that any number of threads may read one profile.
  *
+ * Releases. A program written or compiled against one release works with every
+ * later one. Structs keep their layout, except that lineprof_host may grow.
+ *
  * Units. Times are integer nanoseconds. Lines count from 1, and line 0 stands
  * for "no line". Names, paths and source text are bytes in any encoding.
  */
