@@ -59,6 +59,8 @@ bool lp_calibrate(void) {
     probes = PyDict_GetItemString(names, "probes");
     lineprof_calibrate(recorder, run, NULL);
     probes = NULL;
+    lineprof_add_note(recorder, "Not all of the cost of tracing can be taken "
+                                "out, so short lines and calls look slow.");
   }
   lp_use_recorder(recorder);
   Py_XDECREF(result);

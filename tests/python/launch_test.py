@@ -96,4 +96,4 @@ class Launch(Case):
             threading.Thread(target=lambda: 0).start()
         """)
         self.assertTrue(profile.fields["incomplete"])
-        self.assertIn("other threads", profile.fields["notes"][0])
+        self.assertIn("other threads", " ".join(profile.fields["notes"]))
