@@ -7,11 +7,12 @@
 enum { MAX_CODE = 4096, MAX_FUNCTIONS = 64, MAX_DEPTH = 256, MAX_WORD = 32 };
 
 /* Each opcode, and the word that compiles to it. */
+/* clang-format off */
 #define TOY_OPCODES(X)                                                         \
-  X(PUSH, "")                                                                  \
-  X(CALL, "") X(RETURN, ";") X(IF, "if") X(UNTIL, "until") X(ADD, "+")         \
-      X(SUBTRACT, "-") X(LESS, "<") X(DUP, "dup") X(DROP, "drop")              \
-          X(SWAP, "swap") X(PRINT, ".") X(SLEEP, "ms")
+  X(PUSH, "") X(CALL, "") X(RETURN, ";") X(IF, "if") X(UNTIL, "until")         \
+  X(ADD, "+") X(SUBTRACT, "-") X(LESS, "<") X(DUP, "dup") X(DROP, "drop")      \
+  X(SWAP, "swap") X(PRINT, ".") X(SLEEP, "ms")
+/* clang-format on */
 
 #define TOY_ENUMERATE(name, word) name,
 typedef enum toy_opcode { TOY_OPCODES(TOY_ENUMERATE) OPCODE_COUNT } toy_opcode;

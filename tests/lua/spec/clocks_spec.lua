@@ -85,7 +85,8 @@ assert(require("waits").keeps_errno(function() spin() fresh() end))
   end)
 
   it("gets no tick after an exec", function()
-    local _, result = engine:run('lineprof = require "lineprof"\n' .. start .. [[
+    local _, result = engine:run('lineprof = require "lineprof"\n'
+      .. start .. [[
 for _ = 1, 3e6 do end
 require("waits").become(
   "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done; echo ok")
