@@ -59,22 +59,42 @@ local function judge_straight(profile)
 end
 
 local function run_round(results)
-  local truth, luacheck = true_phases(), setup.workloads[1]
-  local _, mix_seconds = shares(truth)
-  local _, luacheck_seconds =
-    measure.time(setup.plain.prefix .. luacheck.arguments, luacheck.status)
+  local truth = true_phases()
   for _, engine in ipairs(setup.engines) do
-    local checked = profile_of(engine, luacheck.arguments, luacheck.status)
-    local mix = profile_of(engine, setup.script "mix")
     local figures = {
-      overlap(truth, mix), reported_seconds(mix) / mix_seconds,
-      reported_seconds(checked) / luacheck_seconds,
+      overlap(truth, profile_of(engine, setup.script "mix")),
       judge_straight(profile_of(engine, setup.script("straight", 3))),
     }
     for index, figure in ipairs(figures) do
       table.insert(results[index][engine], figure)
     end
   end
+end
+
+local function compare_times(workload, settings)
+  local ratios, row = { {}, {}, {} }, { workload.name }
+  for round = 1, settings.rounds do
+    local _, seconds =
+      measure.time(setup.plain.prefix .. workload.arguments, workload.status)
+    for index, engine in ipairs(setup.engines) do
+      local profile = profile_of(engine, workload.arguments, workload.status)
+      ratios[index][round] = reported_seconds(profile) / seconds
+    end
+  end
+  for index, values in ipairs(ratios) do
+    row[index + 1] = measure.spread(values)
+  end
+  return row
+end
+
+local function print_times(settings)
+  local rows = { { "workload", "dispatch", "sample", "hook" } }
+  for _, workload in ipairs(setup.workloads) do
+    if workload.name:find(settings.workloads) then
+      rows[#rows + 1] = compare_times(workload, settings)
+    end
+  end
+  measure.print_table("Reported time against the unprofiled run's", rows)
 end
 
 local function count_true(values)
@@ -85,8 +105,6 @@ end
 
 local measures = {
   { "overlap with the true shares of mix.lua", measure.spread },
-  { "reported time / unprofiled time, mix.lua", measure.spread },
-  { "reported time / unprofiled time, luacheck", measure.spread },
   {
     "straight.lua, worst line's error in points",
     function(values) return measure.spread(values, "%.1f") end,
@@ -112,4 +130,5 @@ return function(settings)
     rows[#rows + 1] = row
   end
   measure.print_table("Accuracy", rows)
+  print_times(settings)
 end

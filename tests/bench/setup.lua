@@ -31,6 +31,7 @@ setup.workloads = {
 
 -- luacheck keeps its modules in the 5.1 tree.
 local environment = ("env -u LUA_INIT -u LUA_INIT_5_4 -u LINEPROF_ROOT "
+  .. "-u LUA_PATH_5_4 -u LUA_CPATH_5_4 "
   .. "LUA_PATH=';;/usr/share/lua/5.1/?.lua;/usr/share/lua/5.1/?/init.lua' "
   .. "LUA_CPATH=%s "):format(quote(setup.build .. "/lib/lua/5.4/?.so;"
     .. setup.build .. "/tests/bench/?.so;;"))
