@@ -10,6 +10,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -99,6 +100,10 @@ static bool prepare(job *self, lineprof_error *error) {
   if (strchr(self->program, '/') == NULL &&
       !lp_search_path(&self->program, X_OK, arena)) {
     return lp_out_of_memory(error);
+  }
+  /* Until the first state takes it, the toggle would end the application. */
+  if (lp_options_signal(self->options) != 0) {
+    signal(lp_options_signal(self->options), SIG_IGN);
   }
   return lp_check_outputs(self->options, self->program, error) &&
          fix_outputs(self, error) && lp_export_options(self->options, error) &&

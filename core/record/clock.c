@@ -48,7 +48,7 @@ void lp_cpu_clock_bind(lp_cpu_clock *clock) {
 
 static _Thread_local bool is_timer_thread;
 
-void lp_mark_timer_thread(void) { is_timer_thread = true; }
+void lp_mark_timer_thread(bool marked) { is_timer_thread = marked; }
 
 bool lineprof_on_timer_thread(void) { return is_timer_thread; }
 

@@ -36,7 +36,7 @@ void lp_cpu_clock_bind(lp_cpu_clock *clock);
 bool lp_cpu_clock_follow(lp_cpu_clock *clock);
 
 /* Tells lp_cpu_clock_follow that this thread only acts for a VM. */
-void lp_mark_timer_thread(void);
+void lp_mark_timer_thread(bool marked);
 
 int64_t lp_cpu_clock_read(lp_cpu_clock *clock);
 

@@ -4,15 +4,20 @@
 #include "record/signals.h"
 #include "record/timer.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* How soon a signal is taken again after the program has let go of it. */
 #define HOUSEKEEPING (50 * LP_MILLISECOND)
 
 #define ENDING_PACE (2 * LP_MILLISECOND)
+
+/* The least rest after a round, so that other threads get the lock too. */
+#define REST_PER_SESSION (10 * LP_MICROSECOND)
 
 static struct {
   pthread_mutex_t lock;
@@ -22,6 +27,9 @@ static struct {
   bool has_thread;
   bool quit;
   bool exiting;
+  bool deserted; /* every thread of the program's has ended */
+  int64_t environment_delay_until;
+  int environment_toggle;
   pthread_t thread;
   sem_t wake;
 } process = {.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -52,18 +60,46 @@ static bool any_work_to_save(void) {
 
 static int64_t visit_all(int64_t latest, bool ending) {
   int64_t next = ending ? lp_wall_time() + ENDING_PACE : latest;
+  int64_t rest = 0;
   for (lineprof_session *session = process.sessions; session != NULL;
        session = session->next) {
     int64_t due =
         lp_timer_visit(session, ending && session->destination.wanted);
     next = due < next ? due : next;
+    rest += REST_PER_SESSION;
   }
-  return next;
+  int64_t rested = lp_wall_time() + rest;
+  return next > rested ? next : rested;
+}
+
+/*
+ * A process ends with its last thread, which this one must not put off. The
+ * first thread loses that link when it ends, but stays in the list of tasks.
+ * Opening a file there would take a descriptor from under the program.
+ */
+static bool is_last_thread(void) {
+  enum { LINKS_WITH_TWO_TASKS = 4 };
+  char byte = 0;
+  struct stat tasks;
+  return readlink("/proc/self/exe", &byte, 1) < 0 && errno == ENOENT &&
+         stat("/proc/self/task", &tasks) == 0 &&
+         tasks.st_nlink == LINKS_WITH_TWO_TASKS;
+}
+
+/* The C library then calls `exit` here, as on any last thread. */
+static void become_last_thread(void) {
+  lp_mark_timer_thread(false);
+  lp_signals_notify(NULL);
+  process.has_thread = false;
+  process.deserted = true;
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, NULL);
 }
 
 static void *run_timer(void *unused) {
   int64_t housekeeping = 0;
-  lp_mark_timer_thread();
+  lp_mark_timer_thread(true);
   prctl(PR_SET_NAME, "lineprof");
   prctl(PR_SET_TIMERSLACK, 1000UL);
   pthread_mutex_lock(&process.lock);
@@ -71,6 +107,10 @@ static void *run_timer(void *unused) {
     int64_t now = lp_wall_time();
     if (now >= housekeeping) {
       housekeeping = now + HOUSEKEEPING;
+      if (is_last_thread()) {
+        become_last_thread();
+        break;
+      }
       if (any_work_to_save()) {
         lp_signals_take_endings();
       }
@@ -115,7 +155,8 @@ static bool start_thread(lineprof_error *error) {
 }
 
 static void stop_thread(void) {
-  lp_signals_give_back();
+  /* Between two states, the toggle must neither be lost nor be fatal. */
+  lp_signals_give_back(process.exiting ? 0 : process.environment_toggle);
   if (process.has_thread) {
     lp_signals_notify(NULL);
     process.has_thread = false;
@@ -148,7 +189,7 @@ static void finish_own_session(lineprof_session *session) {
   lineprof_session_hold(session);
   /* Not if the program exits from a handler that interrupted the profiler. */
   bool safe = session->lock_depth == 0 && !session->recorder->busy;
-  if (is_on_this_thread(session)) {
+  if (is_on_this_thread(session) || process.deserted) {
     if (safe && session->begun) {
       session->requests |= LP_REQUEST_FINISH;
       lp_session_serve(session);
@@ -169,6 +210,10 @@ static void on_exit_save(void) {
     }
   }
   process.exiting = true;
+  /* This also runs when a plug-in that holds the profiler is unloaded. */
+  if (process.sessions == NULL) {
+    lp_signals_give_back(0);
+  }
   while (process.has_thread && any_work_to_save() &&
          lp_wall_time() < deadline) {
     struct timespec moment = lp_timespec(ENDING_PACE);
@@ -245,11 +290,30 @@ static bool start_services(lineprof_session *session, lineprof_error *error) {
   if (session->toggle_signal != 0) {
     lp_signals_take_toggle(session->toggle_signal);
   }
-  session->toggles_seen = lp_signals_toggles(session->toggle_signal);
   if (session->destination.wanted) {
     lp_signals_take_endings();
   }
   return true;
+}
+
+/* All the states that the environment starts keep to one schedule. */
+static void join_schedule(lineprof_session *session) {
+  if (!session->options->from_environment) {
+    session->toggles_seen = lp_signals_toggles(session->toggle_signal);
+    return;
+  }
+  process.environment_toggle = session->toggle_signal;
+  if (process.environment_delay_until == 0) {
+    process.environment_delay_until = session->delay_until;
+  } else if (session->delay_until != 0) {
+    session->delay_until = process.environment_delay_until;
+  }
+  lp_timer_catch_up(session);
+  int64_t every = lp_options_number(session->options, LP_OPTION_EVERY);
+  if (every > 0) {
+    int64_t start = session->delay_until;
+    session->next_save = (start != 0 ? start : lp_wall_time()) + every;
+  }
 }
 
 bool lp_process_add(lineprof_session *session, lineprof_error *error) {
@@ -260,6 +324,7 @@ bool lp_process_add(lineprof_session *session, lineprof_error *error) {
       lp_destination_check(&session->destination, error) &&
       start_ticker(session, error) && start_services(session, error);
   if (added) {
+    join_schedule(session);
     session->next = process.sessions;
     process.sessions = session;
   } else {
@@ -273,6 +338,7 @@ void lp_process_restart_in_child(lineprof_session *session) {
   lineprof_error error;
   lock_all();
   lp_ticker_move(&session->ticker);
+  lp_timer_catch_up(session);
   if (!lp_destination_choose(&session->destination, is_name_taken, &error) ||
       !start_services(session, &error)) {
     lp_warn("a forked child is not profiled: ", error.message);

@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 /* `timeout` and others signal twice at once. Later, it means impatience. */
@@ -22,7 +24,9 @@ static atomic_int owner; /* the process that has the timer thread */
 static atomic_int ending;
 static _Atomic int64_t ending_at;
 static atomic_bool announced;
+static _Atomic pthread_t blocked_thread;
 static atomic_uint toggles[SIGNAL_LIMIT];
+static _Atomic int64_t first_toggles[SIGNAL_LIMIT];
 static void (*before_toggle[SIGNAL_LIMIT])(int);
 
 static void (*current_handler(int number))(int) {
@@ -31,10 +35,29 @@ static void (*current_handler(int number))(int) {
   return action.sa_handler;
 }
 
+static void handle_ending(int number, siginfo_t *information, void *context);
+
+/* That handler as `signal` and `sa_handler` show it. */
+#define ON_ENDING ((void (*)(int))(void (*)(void))handle_ending)
+
+static sigset_t ending_set(void) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (size_t index = 0; index < sizeof endings / sizeof *endings; index++) {
+    sigaddset(&set, endings[index]);
+  }
+  return set;
+}
+
 /* Puts back a handler that the program installed in the same instant. */
 static void replace(int number, void (*expected)(int), void (*handler)(int)) {
   struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
   struct sigaction old;
+  if (handler == ON_ENDING) {
+    action.sa_flags |= SA_SIGINFO;
+    /* A second signal must not take the handler's wait for the program's. */
+    action.sa_mask = ending_set();
+  }
   if (current_handler(number) == expected &&
       sigaction(number, &action, &old) == 0 && old.sa_handler != expected) {
     sigaction(number, &old, NULL);
@@ -52,18 +75,50 @@ static void die_by(int number) {
 }
 
 /*
- * The signal may have interrupted a system call. Once the VM has been told, it
- * stops at that call's return, and the program never sees the failure.
+ * Whether the thread comes from a wait that the signal made fail, from the call
+ * that sent it, or from a read that is about to restart. The two bytes of the
+ * `syscall` instruction leave their end in rcx.
  */
+static bool is_in_system_call(int number, const ucontext_t *context) {
+#ifdef __x86_64__
+  const greg_t *saved = context->uc_mcontext.gregs;
+  bool sent = saved[REG_RAX] == 0 && saved[REG_RDI] == getpid() &&
+              (saved[REG_RSI] == number || saved[REG_RDX] == number);
+  return saved[REG_RCX] == saved[REG_RIP]
+             ? sent || saved[REG_RAX] == -EINTR
+             : saved[REG_RCX] == saved[REG_RIP] + 2 &&
+                   saved[REG_RAX] == SYS_read;
+#else
+  (void)number;
+  (void)context;
+  return false;
+#endif
+}
+
+/* The program must not go on, so the timer thread saves and ends it. */
+static void stay_blocked(void) {
+  sigset_t impatient = ending_set();
+  pthread_sigmask(SIG_UNBLOCK, &impatient, NULL);
+  blocked_thread = pthread_self();
+  while (lp_wall_time() - ending_at < LONGEST_SAVE) {
+    poll(NULL, 0, 10);
+  }
+  lp_signals_die();
+}
+
+/* Any other thread runs on to a safe point, once its VM has been told. */
 static void await_announcement(void) {
   while (!announced && lp_wall_time() - ending_at < PATIENCE / 2) {
     poll(NULL, 0, 1);
   }
 }
 
-static void on_ending(int number) {
+static void handle_ending(int number, siginfo_t *information, void *context) {
+  struct sigaction action = {.sa_handler = SIG_ERR};
+  (void)information;
+  sigaction(number, NULL, &action);
   /* A handler of the program's may call the one that it replaced. */
-  if (current_handler(number) != on_ending) {
+  if (action.sa_handler != ON_ENDING) {
     return;
   }
   int saved_errno = errno;
@@ -78,6 +133,10 @@ static void on_ending(int number) {
     atomic_compare_exchange_strong(&ending, &none, number);
     sem_post(wake);
   }
+  /* A program that put this handler back with `signal` dropped that flag. */
+  if ((action.sa_flags & SA_SIGINFO) && is_in_system_call(number, context)) {
+    stay_blocked();
+  }
   await_announcement();
   errno = saved_errno;
 }
@@ -86,6 +145,9 @@ static void on_toggle(int number) {
   int saved_errno = errno;
   sem_t *wake = wake_up;
   if (current_handler(number) == on_toggle) {
+    int64_t never = 0;
+    atomic_compare_exchange_strong(&first_toggles[number], &never,
+                                   lp_wall_time());
     toggles[number]++;
     if (wake != NULL) {
       sem_post(wake);
@@ -103,22 +165,23 @@ void lp_signals_take_endings(void) {
   /* The first process of a container ignores these by default. */
   for (size_t index = 0; owner != 1 && index < sizeof endings / sizeof *endings;
        index++) {
-    replace(endings[index], SIG_DFL, on_ending);
+    replace(endings[index], SIG_DFL, ON_ENDING);
   }
 }
 
 void lp_signals_take_toggle(int number) {
   void (*found)(int) = current_handler(number);
-  if (found == SIG_DFL || found == SIG_IGN || found == on_ending) {
+  if (found == SIG_DFL || found == SIG_IGN || found == ON_ENDING) {
     before_toggle[number] = found == SIG_IGN ? SIG_IGN : SIG_DFL;
     replace(number, found, on_toggle);
   }
 }
 
-void lp_signals_give_back(void) {
+void lp_signals_give_back(int kept_toggle) {
   for (int number = 1; number < SIGNAL_LIMIT; number++) {
     void (*handler)(int) = current_handler(number);
-    if (handler == on_ending || handler == on_toggle) {
+    if (handler == ON_ENDING ||
+        (handler == on_toggle && number != kept_toggle)) {
       replace(number, handler,
               handler == on_toggle ? before_toggle[number] : SIG_DFL);
     }
@@ -131,7 +194,13 @@ bool lp_signals_has_toggle(int number) {
 
 unsigned lp_signals_toggles(int number) { return toggles[number]; }
 
+int64_t lp_signals_first_toggle(int number) { return first_toggles[number]; }
+
 int lp_signals_ending(void) { return ending; }
+
+bool lp_signals_hold(pthread_t thread) {
+  return ending != 0 && pthread_equal(blocked_thread, thread);
+}
 
 /* The timer sends the signal again, which then counts as impatience. */
 void lp_signals_announce(void) {
@@ -150,4 +219,5 @@ void lp_signals_forget(void) {
   wake_up = NULL;
   ending = 0;
   announced = false;
+  blocked_thread = 0;
 }

@@ -9,6 +9,9 @@
  */
 #define GRACE (200 * LP_MILLISECOND)
 
+/* For a thread known to be blocked: its state may have moved to another. */
+#define SHORT_GRACE (20 * LP_MILLISECOND)
+
 #define RETRY (200 * LP_MICROSECOND)
 
 static int64_t earlier(int64_t time, int64_t other) {
@@ -42,6 +45,16 @@ static unsigned notice_deadlines(lineprof_session *session, int64_t now) {
   return requests;
 }
 
+void lp_timer_catch_up(lineprof_session *session) {
+  int64_t undisturbed_until =
+      earlier(lp_wall_time(), lp_signals_first_toggle(session->toggle_signal));
+  if (session->delay_until != 0 && session->delay_until <= undisturbed_until) {
+    session->delay_until = 0;
+    session->held = false;
+  }
+  notice_toggles(session);
+}
+
 /* Returns when to look at the requests again, or 0. */
 static int64_t chase_requests(lineprof_session *session, int64_t now) {
   if (session->requests == 0) {
@@ -54,7 +67,9 @@ static int64_t chase_requests(lineprof_session *session, int64_t now) {
   }
   bool only_for_the_vm = session->requests == LP_REQUEST_FOLLOW &&
                          session->recording != session->followed;
-  if (now - session->requested_at >= GRACE && !session->recorder->busy &&
+  int64_t grace =
+      lp_signals_hold(session->recorder->cpu.thread) ? SHORT_GRACE : GRACE;
+  if (now - session->requested_at >= grace && !session->recorder->busy &&
       !only_for_the_vm) {
     lp_session_serve(session);
   }

@@ -11,4 +11,10 @@
  */
 int64_t lp_timer_visit(lineprof_session *session, bool ending);
 
+/*
+ * Applies the delay's end and the toggles that a session has missed, in the
+ * order in which they came. The timer thread must not be visiting it yet.
+ */
+void lp_timer_catch_up(lineprof_session *session);
+
 #endif

@@ -3,9 +3,13 @@
 
 #include <lauxlib.h>
 #include <lualib.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* Volatile, so that a leak checker finds it still in reach. */
@@ -43,12 +47,37 @@ static bool daemonize(const char *awaited) {
   return true;
 }
 
+/* The child goes on with the actions, and its parent ends as it does. */
+static bool hand_over(void) {
+  int status = 0;
+  pid_t child = fork();
+  if (child > 0 && waitpid(child, &status, 0) == child) {
+    exit(WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE);
+  }
+  return child == 0;
+}
+
 static bool perform(const char *action, const char *subject) {
   if (strcmp(action, "run") == 0) {
     return run_and_close(subject);
   }
   if (strcmp(action, "leave-open") == 0) {
     return run_script(subject);
+  }
+  if (strcmp(action, "run-again") == 0) {
+    return luaL_dofile(last_state, subject) == LUA_OK;
+  }
+  if (strcmp(action, "wait") == 0) {
+    return poll(NULL, 0, (int)strtol(subject, NULL, 10)) == 0;
+  }
+  if (strcmp(action, "raise") == 0) {
+    return raise((int)strtol(subject, NULL, 10)) == 0;
+  }
+  if (strcmp(action, "fork") == 0) {
+    return hand_over();
+  }
+  if (strcmp(action, "end-thread") == 0) {
+    pthread_exit(NULL);
   }
   if (strcmp(action, "directory") == 0) {
     return chdir(subject) == 0;
