@@ -90,6 +90,42 @@ static bool apply_choice(request *wanted, const lp_choice *choice,
   return lineprof_view_set(wanted->view, choice->name, choice->value, error);
 }
 
+/* The settings that only some formats follow. Lists end at a NULL. */
+static const struct partial_setting {
+  const char *name;
+  const char *formats[5];
+} partial_settings[] = {
+    {"all", {"listing", "functions", "tree", "bytecode"}},
+    {"top", {"listing", "functions", "tree", "bytecode"}},
+    {"threshold", {"listing", "tree", "bytecode"}},
+    {"sort", {"functions", "bytecode"}},
+    {"function", {"functions", "tree", "bytecode"}},
+    {0},
+};
+
+/* A report that ignored an option would pass for one that followed it. */
+static bool check_followed(const lp_format *format, const char *option,
+                           lineprof_error *error) {
+  const struct partial_setting *setting = partial_settings;
+  while (setting->name != NULL && strcmp(setting->name, option) != 0) {
+    setting++;
+  }
+  char others[64];
+  size_t used = 0;
+  for (const char *const *name = setting->formats; *name != NULL; name++) {
+    if (strcmp(*name, format->name) == 0) {
+      return true;
+    }
+    used += (size_t)snprintf(others + used, sizeof others - used, "%s%s",
+                             used ? "|" : "", *name);
+  }
+  return used == 0 ||
+         lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                       "the %s format has no use for --%s; drop it, or use "
+                       "--format %s",
+                       format->name, option, others);
+}
+
 static bool write_report(const void *subject, FILE *out,
                          lineprof_error *error) {
   const request *wanted = subject;
@@ -119,6 +155,12 @@ static bool fulfil(request *wanted, const lp_arguments *arguments,
                    lineprof_error *error) {
   for (size_t index = 0; index < arguments->choice_count; index++) {
     if (!apply_choice(wanted, &arguments->choices[index], error)) {
+      return false;
+    }
+  }
+  for (size_t index = 0; index < arguments->choice_count; index++) {
+    if (!check_followed(wanted->format, arguments->choices[index].name,
+                        error)) {
       return false;
     }
   }

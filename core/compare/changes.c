@@ -103,12 +103,10 @@ static bool gather(lp_report *report, side_figures *side) {
   }
   for (size_t index = 0; index < function_count; index++) {
     const lp_function_total *total = &totals->functions[index];
-    lp_function_kind kind = report->profile->functions[index].kind;
-    /* The steps of the collector are no calls, and vary with any string. */
-    bool is_code = kind == LP_FUNCTION_SCRIPT || kind == LP_FUNCTION_NATIVE;
+    lp_calls calls = lp_true_calls(report, (int)index, total->calls);
     side->functions[index] =
         (figures){{[LP_METRIC_HITS] = total->figures.hits,
-                   [LP_METRIC_CALLS] = is_code ? total->calls.all : 0,
+                   [LP_METRIC_CALLS] = calls.all,
                    [LP_METRIC_TIME] = total->figures.self_ns}};
     count_instructions(report, index, side);
   }

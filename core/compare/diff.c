@@ -12,6 +12,9 @@ enum { PATH_WIDTH = 200, NOTE_WIDTH = 1000 };
 /* Counts that depend on a hash seed or an address move by less than this. */
 enum { NEGLIGIBLE_ONE_IN = 10000 };
 
+/* As a share of the longer run: what the margin of noise leaves to chance. */
+static const double usual_waiting = 0.15;
+
 typedef struct job {
   const lp_diff *diff;
   FILE *out;
@@ -175,6 +178,29 @@ static void warn_if(lp_report *report, bool condition, const char *warning) {
   }
 }
 
+/* The time in which the process waited, for input or for its turn to run. */
+static int64_t waiting_ns(const lineprof_profile *profile) {
+  int64_t rest_ns = profile->elapsed_ns - profile->user_ns;
+  return rest_ns > profile->system_ns ? rest_ns - profile->system_ns : 0;
+}
+
+/* A busy machine passes for a slower program, and only CPU time shows it. */
+static void warn_of_waiting(lp_report *report, const lineprof_profile *old,
+                            const lineprof_profile *new) {
+  int64_t longer_ns =
+      old->elapsed_ns > new->elapsed_ns ? old->elapsed_ns : new->elapsed_ns;
+  int64_t change_ns = llabs(waiting_ns(new) - waiting_ns(old));
+  if (strcmp(new->clock, "wall") == 0 &&
+      (double)change_ns > usual_waiting * (double)longer_ns) {
+    lp_put_format(&report->sink,
+                  "Warning: the old run was off the CPU for %s, and the new "
+                  "for %s. Unless the\nprogram's own waiting changed, the "
+                  "machine was busy: record with --clock cpu.\n",
+                  lp_format_duration(waiting_ns(old)).text,
+                  lp_format_duration(waiting_ns(new)).text);
+  }
+}
+
 static void put_warnings(lp_report *report, const lp_changes *changes,
                          const lp_diff *diff) {
   const lineprof_profile *old = diff->profiles[LP_OLD];
@@ -185,6 +211,9 @@ static void put_warnings(lp_report *report, const lp_changes *changes,
           timed &&
               ((old->measures ^ new->measures) & LINEPROF_MEASURES_ALLOCATIONS),
           "only one run recorded allocations, which takes time.");
+  if (timed && !changes->whole.noisy) {
+    warn_of_waiting(report, old, new);
+  }
   warn_if(report, strcmp(old->runtime, new->runtime) != 0,
           "the runtimes differ, and so may the code that they compile.");
   warn_if(report, old->runs != new->runs,

@@ -158,14 +158,20 @@ static void put_callees(lp_report *report, const lp_table *table,
   size_t shown =
       report->view.all || count <= MAIN_CALLEES + 1 ? count : MAIN_CALLEES;
   int64_t rest_ns = line->figures.total_ns - line->figures.self_ns;
-  lp_calls rest = {.all = line->calls};
   for (size_t index = 0; index < shown; index++) {
     const lp_callee *callee = &line->callees[index];
     begin_callee(report, table, callee->time_ns, indent);
     lp_put_function(report, callee->function, false);
-    end_callee(report, callee->calls, callee->is_caller);
+    end_callee(report, lp_true_calls(report, callee->function, callee->calls),
+               callee->is_caller);
     rest_ns -= callee->time_ns;
-    rest.all -= callee->calls.all;
+  }
+  lp_calls rest = {.all = line->calls};
+  for (size_t index = 0; index < count; index++) {
+    const lp_callee *callee = &line->callees[index];
+    if (index < shown || !lp_is_callable(report, callee->function)) {
+      rest.all -= callee->calls.all;
+    }
   }
   if (shown < count) {
     begin_callee(report, table, rest_ns, indent);

@@ -101,9 +101,8 @@ void lp_put_hottest_lines(lp_report *report, lp_ranking lines) {
 
 static lp_row make_function_row(const lp_report *report, size_t index) {
   const lp_function_total *total = &report->totals.functions[index];
-  lp_function_kind kind = report->profile->functions[index].kind;
   lp_row row = lp_figures_row(report, &total->figures, total->figures.self_ns);
-  bool callable = kind == LP_FUNCTION_SCRIPT || kind == LP_FUNCTION_NATIVE;
+  bool callable = lp_is_callable(report, (int)index);
   row.cells[LP_COLUMN_COUNT] =
       callable ? lp_format_count(total->calls.all) : (lp_cell){""};
   return row;

@@ -290,5 +290,12 @@ static void put_listing(lp_report *report, const void *context) {
 bool lineprof_write_listing(const lineprof_profile *profile,
                             const lineprof_view *view, FILE *out,
                             lineprof_error *error) {
+  if (view != NULL && (view->function != NULL || view->sort != LP_SORT_SELF)) {
+    return lineprof_fail(
+        error, LINEPROF_ERROR_USAGE,
+        "the listing has no use for option '%s'; save the "
+        "profile, and use 'lineprof report --format functions'",
+        view->function != NULL ? "function" : "sort");
+  }
   return lp_write_report(profile, view, put_listing, NULL, out, error);
 }

@@ -61,6 +61,15 @@ bool lp_shows_collector(const lp_report *report) {
          report->totals.collector_ns > 0;
 }
 
+bool lp_is_callable(const lp_report *report, int function) {
+  lp_function_kind kind = report->profile->functions[function].kind;
+  return kind == LP_FUNCTION_SCRIPT || kind == LP_FUNCTION_NATIVE;
+}
+
+lp_calls lp_true_calls(const lp_report *report, int function, lp_calls calls) {
+  return lp_is_callable(report, function) ? calls : (lp_calls){0};
+}
+
 bool lp_shows_source(const lp_report *report, int source) {
   return source == LP_NONE ? lp_view_shows(&report->view, NULL)
                            : report->sources[source].shown;

@@ -41,6 +41,15 @@ bool lp_measured(const lp_report *report, unsigned measures);
 /* Whether garbage collection was measured, and took any time. */
 bool lp_shows_collector(const lp_report *report);
 
+/*
+ * Whether a function is one that programs call. The collector's count is of
+ * its steps, which people would take for the cycles in the header.
+ */
+bool lp_is_callable(const lp_report *report, int function);
+
+/* Returns the calls, or none if the function is not callable. */
+lp_calls lp_true_calls(const lp_report *report, int function, lp_calls calls);
+
 /* Whether the filters let a source through; LP_NONE is for native code. */
 bool lp_shows_source(const lp_report *report, int source);
 

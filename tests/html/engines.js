@@ -66,7 +66,9 @@ async function checkFunctions(page, json, programNs) {
   for (const expected of json.functions) {
     if (!expected.calls && !expected.total_ns) continue;
     const row = rows.find((candidate) => candidate.function === expected.name);
-    assert.equal(row.calls, grouped(expected.calls));
+    const isCallable = ["script", "native"].includes(expected.kind);
+    const calls = grouped(expected.calls);
+    assert.equal(row.calls, isCallable ? calls : calls && "");
     checkFigures(row, expected, programNs);
   }
 }

@@ -93,6 +93,20 @@ static void mistakes_are_named_before_anything_runs(void **state) {
   assert_trouble("lineprof report saved -o ./saved", "would replace");
 }
 
+static void a_format_refuses_an_option_that_it_would_ignore(void **state) {
+  (void)state;
+  install("bin/lineprof-lua");
+  assert_trouble("lineprof report --function parse saved",
+                 "the listing format has no use for --function; drop it, or "
+                 "use --format functions|tree|bytecode\n");
+  assert_trouble("lineprof report --sort self -f tree saved", "for --sort");
+  assert_trouble("lineprof report -f json --top 3 saved", "for --top");
+  assert_trouble("lineprof report -f folded --all saved", "for --all");
+  assert_trouble("lineprof report -f functions --threshold 5 saved",
+                 "for --threshold");
+  assert_int_equal(shell("lineprof report --sort name -f functions saved"), 0);
+}
+
 static void report_writes_where_it_is_told(void **state) {
   (void)state;
   install("bin/lineprof-lua");
@@ -133,6 +147,7 @@ int main(void) {
       SCRATCH_TEST(run_finds_a_script_on_the_path),
       SCRATCH_TEST(run_falls_back_on_the_stock_interpreter),
       SCRATCH_TEST(mistakes_are_named_before_anything_runs),
+      SCRATCH_TEST(a_format_refuses_an_option_that_it_would_ignore),
       SCRATCH_TEST(report_writes_where_it_is_told),
       SCRATCH_TEST(a_failed_write_is_no_success),
       SCRATCH_TEST(help_lists_the_options),

@@ -50,7 +50,9 @@ static void put_figures(lp_sink *sink, const lp_figures *figures) {
   lp_put_char(sink, ']');
 }
 
-static void put_calls(lp_sink *sink, lp_calls calls) {
+static void put_calls(lp_report *report, int callee, lp_calls counted) {
+  lp_sink *sink = &report->sink;
+  lp_calls calls = lp_true_calls(report, callee, counted);
   put_integer(sink, ",[", calls.all);
   put_integer(sink, ",", calls.tail);
   put_integer(sink, ",", calls.recursive);
@@ -132,7 +134,7 @@ static void put_function(lp_report *report, size_t index) {
   put_integer(sink, ",", function->source);
   put_integer(sink, ",", function->first_line);
   put_figures(sink, &report->totals.functions[index].figures);
-  put_calls(sink, report->totals.functions[index].calls);
+  put_calls(report, (int)index, report->totals.functions[index].calls);
 }
 
 /* A line that is filtered out keeps its index, and nothing else. */
@@ -151,7 +153,7 @@ static void put_line(lp_report *report, size_t index) {
     const lp_callee *callee = &line->callees[place];
     put_integer(sink, place > 0 ? ",[" : "[", callee->function);
     put_integer(sink, ",", callee->time_ns);
-    put_calls(sink, callee->calls);
+    put_calls(report, callee->function, callee->calls);
     lp_put_char(sink, ']');
   }
   lp_put_char(sink, ']');
@@ -164,7 +166,7 @@ static void put_edge(lp_report *report, size_t index) {
   put_integer(sink, ",", edge->line);
   put_integer(sink, ",", edge->callee);
   put_integer(sink, ",", edge->entry_ns);
-  put_calls(sink,
+  put_calls(report, edge->callee,
             (lp_calls){edge->calls, edge->tail_calls, edge->recursive_calls});
 }
 

@@ -191,6 +191,6 @@ void lp_put_function_title(lp_report *report, size_t function) {
   lp_put_share(report, total->figures.total_ns);
   lp_put(sink, ", self ");
   lp_put_share(report, total->figures.self_ns);
-  lp_put_calls(report, total->calls);
+  lp_put_calls(report, lp_true_calls(report, (int)function, total->calls));
   lp_end_line(sink);
 }

@@ -11,8 +11,7 @@ enum { SELF_GROUP, SUM_GROUP, TOTAL_GROUP, LAST_GROUP };
 /* All the calls and, if some were recursive, the others: "52,164/15". */
 static lp_cell calls_cell(const lp_report *report, int function,
                           lp_calls calls) {
-  lp_function_kind kind = report->profile->functions[function].kind;
-  if (kind != LP_FUNCTION_SCRIPT && kind != LP_FUNCTION_NATIVE) {
+  if (!lp_is_callable(report, function)) {
     return (lp_cell){""};
   }
   lp_cell all = lp_format_count(calls.all);

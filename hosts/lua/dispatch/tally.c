@@ -63,6 +63,9 @@ static int64_t jump_from(const lp_tally *tally, int at, int *target) {
   case VM_FORPREP:
     *target = at + 2 + vm_wide(code);
     return taken(tally, at);
+  case VM_TFORPREP: /* it runs the TFORCALL itself, with no fetch */
+    *target = at;
+    return 0;
   default: /* only an instruction that was run again has any */
     *target = at;
     return taken(tally, at);
@@ -105,9 +108,9 @@ static int64_t executions(const lp_tally *tally, const arrivals *into, int at) {
     return fetched(tally, at - 1);
   case VM_TFORLOOP:
     return taken(tally, at) + fell_through(tally, into, at + 1);
-  case VM_TFORCALL:
+  case VM_TFORCALL: /* the first call is made by a TFORPREP that did not fail */
     return fetched(tally, at) +
-           fetched(tally, at + 1 - vm_wide(tally->instructions[at + 1]));
+           taken(tally, at + 1 - vm_wide(tally->instructions[at + 1]));
   default: /* a test's jump is fetched only if the test yielded */
     return fetched(tally, at) +
            (is_skipped(tally, at) ? taken(tally, at - 1) : 0);

@@ -96,6 +96,7 @@ function(lineprof_wire_lua source destination)
   lineprof_wire(lvm.c "updatetrap(ci);  /* allows a signal to break the loop */"
     "@ LINEPROF_JUMPED();")
   lineprof_wire(lvm.c "pc += GETARG_Bx(i) + 1;" "{ LINEPROF_TAKEN(); @ }")
+  lineprof_wire(lvm.c "halfProtect(luaF_newtbcupval(L, ra + 3));" "@ LINEPROF_TAKEN();")
   lineprof_wire(lvm.c "/* continue loop? */" "@ LINEPROF_TAKEN_AFTER_CALL()")
   lineprof_wire(lvm.c "ret:  /* return from a Lua function */" "@ LINEPROF_RETURNED();")
   lineprof_wire(lvm.c "case OP_CLOSE: {  /* yielded closing variables */" "@ LINEPROF_REPEATED(L, ci)")

@@ -265,6 +265,20 @@ describe("--fail-above", function()
     text.assert_contains(result.output, "max_paths")
   end)
 
+  it("warns when a change in time was spent off the CPU", function()
+    local workspace = record_both("", "os.execute 'sleep 0.3'", "--engine=hook")
+    local warning = "the old run was off the CPU for"
+    text.assert_contains(diff(workspace).output, warning)
+    -- The same wall time, as if it had all been spent computing.
+    for _, name in ipairs { "old", "new" } do
+      local saved = workspace:read(name)
+      workspace:write(name, (saved:gsub('"user_ns": ?%d+',
+        '"user_ns":' .. json.decode(saved).elapsed_ns)))
+    end
+    text.assert_contains(diff(workspace).output, "slower")
+    text.assert_lacks(diff(workspace).output, warning)
+  end)
+
   it("gives 2 for bad arguments", function()
     local workspace = Workspace.new()
     for _, limit in ipairs { "-1", "", "nan", "1e3", "0x1", "5%%", "1.2.3" } do

@@ -85,6 +85,20 @@ end
     assert.near(40, profile.collections, 2)
   end)
 
+  it("is not among the calls in the listing", function()
+    local profile = engines.dispatch:profile [[
+_ = type(1), tostring(1), select "#", rawlen "", next {}, collectgarbage()
+]]
+    assert.matches("%-> %(garbage collection%)\n", profile:listing "--all")
+    -- Six functions and the collector make seven callees, of which four show.
+    local folded = profile:listing("--threshold", "0")
+    local calls = 0
+    for count in folded:gmatch "%-> [^\n]*, (%d+) calls?" do
+      calls = calls + tonumber(count)
+    end
+    assert.equal(6, calls)
+  end)
+
   it("is what calls a finalizer", function()
     local profile = engines.dispatch:profile [[
 local function finalize() end

@@ -268,6 +268,12 @@ io.stderr:write(profile:listing { all = true, exclude = "*library*" })
     text.assert_lacks(result.errors, "in the library")
   end)
 
+  it("refuses an option that its listing would ignore", function()
+    local _, result =
+      run_with "print(pcall(profile.listing, profile, { sort = 'calls' }))"
+    assert.matches("^false\t.*no use for option 'sort'", result.output)
+  end)
+
   it("raises an error that names a file it cannot save", function()
     local _, result = run_with "print(pcall(profile.save, profile, 'no/file'))"
     assert.matches("^false\t.*no/file", result.output)

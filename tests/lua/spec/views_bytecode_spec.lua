@@ -182,6 +182,16 @@ describe("the bytecode view", function()
     assert.same({ 4 }, counts(code, "TFORLOOP"))
   end)
 
+  it("does not count TFORCALL after a TFORPREP that fails", function()
+    local code = code_of([[
+      local function loop(closing) for _ in next, { 1 }, nil, closing do end end
+      for i = 1, 5 do pcall(loop, i > 2 and "not closable") end
+    ]], "app.lua:1")
+    assert.same({ 5 }, counts(code, "TFORPREP"))
+    assert.same({ 4 }, counts(code, "TFORCALL"))
+    assert.same({ 4 }, counts(code, "TFORLOOP"))
+  end)
+
   it("counts a generic loop whose iterator yields", function()
     local code = code_of([[
       local function step(t, i) coroutine.yield() return (next(t, i)) end

@@ -126,10 +126,13 @@ export class Columns {
   /**
    * @param {string} name
    * @param {(item: Item) => number} count
+   * @param {(item: Item) => boolean} applies the other items get no figure
    */
-  count(name, count) {
+  count(name, count, applies = () => true) {
     if (!run.hasCounts) return this;
-    return this.figure(name, name, count, (value) => countCell(value));
+    return this.figure(name, name, count, (value, item) =>
+      countCell(value, applies(item) ? formatCount : () => ""),
+    );
   }
 
   /**

@@ -90,6 +90,11 @@ export function lineTable(items = rankedLines) {
   return { noun: "line", items, order: "own", columns, searchText };
 }
 
+/** @param {Routine} routine */
+function isCallable({ kind }) {
+  return kind === "script" || kind === "native";
+}
+
 /**
  * @param {Routine[]} items
  * @returns {Table<Routine>}
@@ -100,7 +105,7 @@ export function routineTable(items = rankedRoutines) {
     .time("self")
     .share("total")
     .time("total")
-    .count("calls", (routine) => routine.calls.all);
+    .count("calls", (routine) => routine.calls.all, isCallable);
   if (run.hasRecursion && items.some((routine) => routine.calls.recursive)) {
     columns.count("recursive", (routine) => routine.calls.recursive);
   }
