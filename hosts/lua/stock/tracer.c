@@ -74,7 +74,7 @@ static inline void on_return(lp_tracer *tracer, const vm_frame *frame) {
   tracer->frame = track->frames[--track->depth];
 }
 
-__attribute__((noinline, flatten)) static void
+__attribute__((noinline, flatten, nonnull)) static void
 on_frame_event(lp_tracer *tracer, int kind, vm_frame *frame) {
   if (kind == LUA_HOOKCALL) {
     on_call(tracer, frame);

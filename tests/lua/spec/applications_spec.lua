@@ -24,7 +24,12 @@ end
 
 local function recorded_rounds(flags, actions)
   local workspace = new_workspace()
-  assert.equal("", workspace:succeed(command_for(flags, actions)).errors)
+  local command = command_for(flags, actions)
+  -- In a forked child, the leak checker warns of the parent's timer thread.
+  if actions:find "fork" then
+    command.environment = { ASAN_OPTIONS = "detect_leaks=0" }
+  end
+  assert.equal("", workspace:succeed(command).errors)
   return Profile.decode(workspace, workspace:succeed {
     build.command, "report", "--format", "json",
     table.unpack(workspace:list "^out"),

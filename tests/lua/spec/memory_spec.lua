@@ -87,7 +87,8 @@ end
 
   it("is not among the calls in the listing", function()
     local profile = engines.dispatch:profile [[
-_ = type(1), tostring(1), select "#", rawlen "", next {}, collectgarbage()
+local a, b, c, d, e, f = type, tostring, select, rawlen, next, os.time
+for _ = 1, 1e4 do _ = {} end _ = a(1), b(1), c "#", d "", e {}, f()
 ]]
     assert.matches("%-> %(garbage collection%)\n", profile:listing "--all")
     -- Six functions and the collector make seven callees, of which four show.

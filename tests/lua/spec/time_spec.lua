@@ -65,10 +65,10 @@ end
 
   it("after a call returns belongs to the calling line", function()
     local profile = engine:profile [[
-local block = ("x"):rep(1 << 22)
+local block = ("x"):rep(1 << 16)
 local twin = block:sub(1, -2) .. "y"
 local function get() return block end
-for _ = 1, 400 do
+for _ = 1, 60000 do
   local _ = get() < twin
 end
 ]]
