@@ -5,30 +5,47 @@ function measure.quote(word)
   return "'" .. word:gsub("'", [['\'']]) .. "'"
 end
 
-local function capture(script)
-  local pipe <close> = assert(io.popen("bash -c " .. measure.quote(script)))
-  return pipe:read "a"
-end
-
 function measure.read(path)
   local file <close> = assert(io.open(path, "rb"))
   return file:read "a"
 end
 
-local function check_status(command, status, expected)
-  if tonumber(status) ~= (expected or 0) then
-    error(("%s\nended with status %s\n%s"):format(command, status,
-      measure.read "errors"), 0)
+-- Starts a command whose output goes to files that end in `suffix`. Returns a
+-- function that waits for it.
+local function start(command, expected_status, suffix)
+  local pipe = assert(io.popen("bash -c " .. measure.quote(
+    ("export LC_ALL=C TIMEFORMAT='%%3U %%3S %%3R'; "
+      .. "{ time { %s; } >output%s 2>errors%s; echo $?; } 2>&1")
+    :format(command, suffix, suffix))))
+  return function()
+    local user, system, wall, status =
+      pipe:read "a":match "(%S+) (%S+) (%S+)\n(%d+)"
+    pipe:close()
+    if tonumber(status) ~= (expected_status or 0) then
+      error(("%s\nended with status %s\n%s"):format(command, status,
+        measure.read("errors" .. suffix)), 0)
+    end
+    return user + system, tonumber(wall), measure.read("output" .. suffix)
   end
 end
 
 -- Returns CPU seconds (all threads, user and system), wall seconds and output.
 function measure.time(command, expected_status)
-  local text = capture(("export LC_ALL=C TIMEFORMAT='%%3U %%3S %%3R'; "
-    .. "{ time { %s; } >output 2>errors; echo $?; } 2>&1"):format(command))
-  local user, system, wall, status = text:match "(%S+) (%S+) (%S+)\n(%d+)"
-  check_status(command, status, expected_status)
-  return user + system, tonumber(wall), measure.read "output"
+  return start(command, expected_status, "")()
+end
+
+local processor =
+  measure.read "/proc/self/status":match "Cpus_allowed_list:%s*(%d+)"
+
+-- Returns the CPU time of `command` over that of `base`. A shared machine's
+-- speed swings by a third within seconds, so the two take turns on one
+-- processor, and `base` is run `repeats` times to last about as long.
+function measure.ratio(command, base, repeats, expected_status)
+  local pin = ("taskset -c %s "):format(processor)
+  local await_base = start(("for _ in {1..%d}; do %s; done")
+    :format(repeats, pin .. base), expected_status, ".base")
+  local seconds = measure.time(pin .. command, expected_status)
+  return seconds * repeats / await_base()
 end
 
 -- Returns the instructions that the command runs, which no noise can move.

@@ -1,32 +1,27 @@
--- What each way of running costs, against plain Lua in the same round.
+-- What each way of running costs, against plain Lua running beside it.
 local measure = require "measure"
 local setup = require "setup"
 
-local function cost_of(variant, workload, settings)
+local instructions = {}
+
+local function instructions_of(variant, workload)
   local command = variant.prefix .. workload.arguments
+  instructions[command] = instructions[command]
+    or measure.instructions(command, workload.status)
+  return instructions[command]
+end
+
+local function ratios(column, workload, settings)
   if settings.instructions then
-    return measure.instructions(command, workload.status)
+    return { instructions_of(column.variant, workload)
+      / instructions_of(column.base, workload) }
   end
-  return (measure.time(command, workload.status))
-end
-
--- Each round starts one variant later, so that none always runs after another.
-local function run_rounds(variants, workload, settings)
-  local costs = {}
+  local command = column.variant.prefix .. workload.arguments
+  local base = column.base.prefix .. workload.arguments
+  local values, repeats = {}, 1
   for round = 1, settings.rounds do
-    for step = 1, #variants do
-      local variant = variants[(step + round) % #variants + 1]
-      costs[variant] = costs[variant] or {}
-      costs[variant][round] = cost_of(variant, workload, settings)
-    end
-  end
-  return costs
-end
-
-local function ratios(costs, column)
-  local values = {}
-  for round, cost in ipairs(costs[column.variant]) do
-    values[round] = cost / costs[column.base][round]
+    values[round] = measure.ratio(command, base, repeats, workload.status)
+    repeats = math.max(1, math.floor(values[round] + 0.5))
   end
   return values
 end
@@ -55,17 +50,6 @@ local function choose_columns(settings)
   return columns
 end
 
-local function variants_of(columns)
-  local variants, seen = {}, {}
-  for _, column in ipairs(columns) do
-    for _, variant in ipairs { column.base, column.variant } do
-      if not seen[variant] then variants[#variants + 1] = variant end
-      seen[variant] = true
-    end
-  end
-  return variants
-end
-
 return function(settings)
   local columns = choose_columns(settings)
   local rows, medians = { { "workload" } }, {}
@@ -75,10 +59,9 @@ return function(settings)
   for _, workload in ipairs(setup.workloads) do
     if workload.name:find(settings.workloads) then
       io.stderr:write("measuring ", workload.name, "\n")
-      local costs = run_rounds(variants_of(columns), workload, settings)
       local row = { workload.name }
       for index, column in ipairs(columns) do
-        local values = ratios(costs, column)
+        local values = ratios(column, workload, settings)
         row[index + 1] = settings.instructions and ("%.3f"):format(values[1])
           or measure.spread(values)
         table.insert(medians[index], measure.median(values))
