@@ -3,6 +3,8 @@
 #include "record/options.h"
 #include "record/session.h"
 
+#include <sys/resource.h>
+
 #define SHORTEST_INTERVAL (150 * LP_MICROSECOND)
 #define LONGEST_INTERVAL (10 * LP_MILLISECOND)
 
@@ -13,16 +15,21 @@
  */
 #define PACE INT64_C(4000)
 
-/* Waits that no tick has seen for this long were the scheduler's doing. */
-#define UNSEEN_WAIT (50 * LP_MILLISECOND)
+/* A program that has not blocked for this long is taken to be computing. */
+#define CALM (500 * LP_MILLISECOND)
 
 enum {
   SETTLING_SHARE = 50, /* deep stacks slow the pace down to cost 1 part in 50 */
-  WATCH_FACTOR = 4     /* looking for waits needs fewer ticks than sampling */
+  WATCH_FACTOR = 4,    /* looking for waits needs fewer ticks than sampling */
+  CALM_FACTOR = 3      /* and fewer still while there are none */
 };
 
 static int64_t larger(int64_t left, int64_t right) {
   return left > right ? left : right;
+}
+
+static int64_t smaller(int64_t left, int64_t right) {
+  return left < right ? left : right;
 }
 
 static bool uses_signal(const lineprof_session *session) {
@@ -52,7 +59,33 @@ static int64_t unclaimed_wait(const lineprof_session *session, lp_moment now) {
 static int64_t claim_wait(lineprof_session *session, lp_moment now) {
   int64_t wait = unclaimed_wait(session, now);
   session->sampler.wait_claimed += wait;
+  session->sampler.unseen_wait = 0;
   return wait;
+}
+
+/* How often the calling thread has given up its processor to wait. */
+static long count_blocks(void) {
+  struct rusage usage = {.ru_nvcsw = 0};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
+
+/*
+ * Time off the CPU belongs to the running line only if the scheduler took it.
+ * If the thread blocked, the time is kept for the next wait that a tick sees.
+ */
+static int64_t claim_preemption(lineprof_session *session) {
+  lp_sampler *sampler = &session->sampler;
+  int64_t wait = unclaimed_wait(session, sampler->halted);
+  long blocks = lineprof_on_timer_thread() ? sampler->blocks : count_blocks();
+  if (blocks != sampler->blocks) {
+    sampler->blocks = blocks;
+    sampler->unseen_wait = wait;
+    sampler->last_blocked = sampler->halted.wall;
+  }
+  int64_t preempted = larger(wait - sampler->unseen_wait, 0);
+  sampler->wait_claimed += preempted;
+  return preempted;
 }
 
 /* From half to one and a half times, so that no loop keeps in step. */
@@ -91,7 +124,8 @@ void lp_sampler_start(lineprof_session *session) {
                           .wait_claimed = now.wall - now.cpu,
                           .halted = now,
                           .last_tick = now.wall,
-                          .last_blocked = now.wall,
+                          .last_blocked = now.wall - CALM,
+                          .blocks = count_blocks(),
                           .random = (uint64_t)now.wall};
   set_pace(session);
 }
@@ -172,10 +206,8 @@ static void collect_signals(lineprof_session *session) {
   if (sample.count == 0) {
     return;
   }
-  if (sampler->blocked ||
-      sampler->halted.wall - sampler->last_blocked > UNSEEN_WAIT) {
-    sample.time_ns += claim_wait(session, sampler->halted);
-  }
+  sample.time_ns += sampler->blocked ? claim_wait(session, sampler->halted)
+                                     : claim_preemption(session);
   sampler->blocked = false;
   sampler->pending[sampler->pending_count++] = sample;
 }
@@ -193,7 +225,7 @@ void lp_sampler_settle(lineprof_session *session) {
     /* It rises slowly, because being preempted once is not a deep stack. */
     int64_t cost = lp_wall_time() - start;
     int64_t most = 2 * sampler->settling_ns + LP_MICROSECOND;
-    sampler->settling_ns = cost < most ? cost : most;
+    sampler->settling_ns = smaller(cost, most);
     set_pace(session);
   }
 }
@@ -254,6 +286,13 @@ static void watch_for_waits(lineprof_session *session) {
   }
 }
 
+static int64_t watch_interval(const lp_sampler *sampler, int64_t now) {
+  int64_t interval = sampler->interval;
+  interval =
+      larger(smaller(interval * WATCH_FACTOR, LONGEST_INTERVAL), interval);
+  return now - sampler->last_blocked < CALM ? interval : interval * CALM_FACTOR;
+}
+
 int64_t lp_sampler_tick(lineprof_session *session, int64_t now) {
   lp_sampler *sampler = &session->sampler;
   if (!is_sampled(session) || session->finished) {
@@ -272,10 +311,7 @@ int64_t lp_sampler_tick(lineprof_session *session, int64_t now) {
   if (session->held) {
     interval = LONGEST_INTERVAL;
   } else if (uses_signal(session)) {
-    interval = larger(interval * WATCH_FACTOR < LONGEST_INTERVAL
-                          ? interval * WATCH_FACTOR
-                          : LONGEST_INTERVAL,
-                      interval);
+    interval = watch_interval(sampler, now);
   } else if (!session->recording) {
     /* Short resumptions need ticks too, but a long pause must stay cheap. */
     interval = larger(interval, LP_MILLISECOND);

@@ -38,6 +38,8 @@ typedef struct lp_sampler {
   bool blocked;                     /* the pending weight includes a wait */
   int64_t last_blocked;
   int64_t blocked_cpu;
+  long blocks;         /* of the VM's thread, at its last sample */
+  int64_t unseen_wait; /* unclaimed time in waits that no tick fell in */
 
   int64_t sampled_ns; /* wall time that was recorded, to set the pace by */
   int64_t last_tick;

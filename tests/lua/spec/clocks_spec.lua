@@ -29,6 +29,25 @@ engines.describe_all("a wait", function(engine)
     assert.is_true(profile:line(2).total_ns + profile:line(3).total_ns < 30e6)
   end)
 
+  it("that is short and rare does not go to the work around it", function()
+    local profile = engine:profile [[
+local sleep, block = require("native").sleep, ("x"):rep(1 << 16)
+for _ = 1, 250 do
+  local deadline = os.clock() + 0.006
+  repeat block:upper() until os.clock() > deadline
+  sleep(0.001)
+end
+]]
+    -- Waits after the last one that a tick saw are in a row of their own.
+    local time_ns = profile:line(5).total_ns
+    for _, row in ipairs(profile.functions) do
+      if row.name == "(after the last sample)" then
+        time_ns = time_ns + row.self_ns
+      end
+    end
+    assert.is_true(time_ns > 100e6)
+  end)
+
   it("between short bursts of work takes none of their CPU time", function()
     -- A busy machine delays ticks until a wake-up, so the best run counts.
     local function blames_the_work()
