@@ -70,18 +70,31 @@ static long count_blocks(void) {
   return usage.ru_nvcsw;
 }
 
+/* Whether the VM's thread has blocked since its last sample. */
+static bool notice_blocks(lp_sampler *sampler) {
+  long before = sampler->blocks;
+  if (!lineprof_on_timer_thread()) {
+    sampler->blocks = count_blocks();
+  }
+  if (sampler->blocks != before) {
+    sampler->calm_from = sampler->halted.wall + CALM;
+  }
+  return sampler->blocks != before;
+}
+
 /*
  * Time off the CPU belongs to the running line only if the scheduler took it.
  * If the thread blocked, the time is kept for the next wait that a tick sees.
  */
-static int64_t claim_preemption(lineprof_session *session) {
+static int64_t claim_time_off(lineprof_session *session) {
   lp_sampler *sampler = &session->sampler;
+  bool has_blocked = notice_blocks(sampler);
+  if (sampler->blocked) {
+    return claim_wait(session, sampler->halted);
+  }
   int64_t wait = unclaimed_wait(session, sampler->halted);
-  long blocks = lineprof_on_timer_thread() ? sampler->blocks : count_blocks();
-  if (blocks != sampler->blocks) {
-    sampler->blocks = blocks;
+  if (has_blocked) {
     sampler->unseen_wait = wait;
-    sampler->last_blocked = sampler->halted.wall;
   }
   int64_t preempted = larger(wait - sampler->unseen_wait, 0);
   sampler->wait_claimed += preempted;
@@ -124,7 +137,6 @@ void lp_sampler_start(lineprof_session *session) {
                           .wait_claimed = now.wall - now.cpu,
                           .halted = now,
                           .last_tick = now.wall,
-                          .last_blocked = now.wall - CALM,
                           .blocks = count_blocks(),
                           .random = (uint64_t)now.wall};
   set_pace(session);
@@ -206,8 +218,7 @@ static void collect_signals(lineprof_session *session) {
   if (sample.count == 0) {
     return;
   }
-  sample.time_ns += sampler->blocked ? claim_wait(session, sampler->halted)
-                                     : claim_preemption(session);
+  sample.time_ns += claim_time_off(session);
   sampler->blocked = false;
   sampler->pending[sampler->pending_count++] = sample;
 }
@@ -290,7 +301,7 @@ static int64_t watch_interval(const lp_sampler *sampler, int64_t now) {
   int64_t interval = sampler->interval;
   interval =
       larger(smaller(interval * WATCH_FACTOR, LONGEST_INTERVAL), interval);
-  return now - sampler->last_blocked < CALM ? interval : interval * CALM_FACTOR;
+  return now < sampler->calm_from ? interval : interval * CALM_FACTOR;
 }
 
 int64_t lp_sampler_tick(lineprof_session *session, int64_t now) {

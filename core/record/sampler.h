@@ -39,6 +39,7 @@ typedef struct lp_sampler {
   int64_t last_blocked;
   int64_t blocked_cpu;
   long blocks;         /* of the VM's thread, at its last sample */
+  int64_t calm_from;   /* when it will not have blocked for a while */
   int64_t unseen_wait; /* unclaimed time in waits that no tick fell in */
 
   int64_t sampled_ns; /* wall time that was recorded, to set the pace by */
