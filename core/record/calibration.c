@@ -16,7 +16,7 @@ enum { REST = 80 };
 #define CALLEE_SHARE 0.4
 
 /* The cheapest instructions take about this share of the probe's average. */
-#define LEAST_STEP_SHARE 0.55
+#define LEAST_STEP_SHARE 0.4
 
 /* Anything lower is a disturbed measurement. */
 #define LEAST_EASE 0.4
@@ -36,6 +36,7 @@ typedef struct measurement {
   double in_callee;
   double lines;
   double steps;
+  double detours;
 } measurement;
 
 static double time_plain(const lp_calibration *calibration,
@@ -48,7 +49,8 @@ static double time_plain(const lp_calibration *calibration,
 
 /* The target's running totals, of which two readings give a measurement. */
 static measurement read_target(const lineprof_recorder *target) {
-  measurement totals = {.steps = (double)target->timed_steps};
+  measurement totals = {.steps = (double)target->timed_steps,
+                        .detours = (double)target->timed_detours};
   const lineprof_function *outside = target->rows[LINEPROF_ROW_OUTSIDE];
   for (const lp_call *call = target->calls; call; call = call->hh.next) {
     if (call->key.callee != outside) {
@@ -77,20 +79,55 @@ static measurement measure(const lp_calibration *calibration,
   measurement before = read_target(target);
   calibration->run(calibration->context, probe, ROUNDS, target);
   measurement after = read_target(target);
-  return (measurement){plain / ROUNDS, (after.hooked - before.hooked) / ROUNDS,
+  return (measurement){plain / ROUNDS,
+                       (after.hooked - before.hooked) / ROUNDS,
                        (after.in_callee - before.in_callee) / ROUNDS,
                        (after.lines - before.lines) / ROUNDS,
-                       (after.steps - before.steps) / ROUNDS};
+                       (after.steps - before.steps) / ROUNDS,
+                       (after.detours - before.detours) / ROUNDS};
 }
 
 static int64_t to_cost(double time_ns) {
   return time_ns > 0 && time_ns < LP_SECOND ? (int64_t)(time_ns * LP_FINE) : 0;
 }
 
+static int compare_costs(const void *left, const void *right) {
+  int64_t first = *(const int64_t *)left;
+  int64_t second = *(const int64_t *)right;
+  return (first > second) - (first < second);
+}
+
+static int64_t remember(lp_calibration *calibration, lp_cost cost,
+                        int64_t value) {
+  int64_t sorted[BURSTS];
+  size_t count =
+      calibration->bursts < BURSTS ? calibration->bursts + 1 : BURSTS;
+  calibration->history[cost][calibration->bursts % BURSTS] = value;
+  memcpy(sorted, calibration->history[cost], sizeof sorted);
+  qsort(sorted, count, sizeof *sorted, compare_costs);
+  return sorted[count / 2];
+}
+
+static double measure_detour(const lp_calibration *calibration,
+                             measurement lines) {
+  if (lines.detours <= 0) {
+    return 0;
+  }
+  measurement far = measure(calibration, LINEPROF_PROBE_DETOURS);
+  bool differs = far.detours > lines.detours && far.hooked > lines.hooked;
+  return differs ? (far.hooked - lines.hooked) / (far.detours - lines.detours)
+                 : 0;
+}
+
 /* Two probes with different mixes of lines and steps give both costs. */
-static void measure_lines(const lp_calibration *calibration, int64_t *costs) {
+static void measure_lines(lp_calibration *calibration, int64_t *costs) {
   measurement lines = measure(calibration, LINEPROF_PROBE_LINES);
-  double extra = lines.hooked - lines.plain;
+  costs[LP_COST_DETOUR] = to_cost(measure_detour(calibration, lines));
+  /* The median, since this small difference is the noisiest of all. */
+  int64_t detour = remember(calibration, LP_COST_DETOUR, costs[LP_COST_DETOUR]);
+  calibration->target->costs[LP_COST_DETOUR] = detour;
+  double extra =
+      lines.hooked - lines.plain - lines.detours * (double)detour / LP_FINE;
   double step = 0;
   if (lines.steps > 0) {
     measurement steps = measure(calibration, LINEPROF_PROBE_STEPS);
@@ -123,23 +160,6 @@ static void measure_calls(const lp_calibration *calibration,
   inside = inside > 0 ? inside : 0;
   *return_cost = to_cost(inside / ease);
   *call_cost = to_cost((calls.hooked - calls.plain - inside) / ease);
-}
-
-static int compare_costs(const void *left, const void *right) {
-  int64_t first = *(const int64_t *)left;
-  int64_t second = *(const int64_t *)right;
-  return (first > second) - (first < second);
-}
-
-static int64_t remember(lp_calibration *calibration, lp_cost cost,
-                        int64_t value) {
-  int64_t sorted[BURSTS];
-  size_t count =
-      calibration->bursts < BURSTS ? calibration->bursts + 1 : BURSTS;
-  calibration->history[cost][calibration->bursts % BURSTS] = value;
-  memcpy(sorted, calibration->history[cost], sizeof sorted);
-  qsort(sorted, count, sizeof *sorted, compare_costs);
-  return sorted[count / 2];
 }
 
 void lp_calibration_burst(lineprof_recorder *recorder) {

@@ -114,9 +114,17 @@ static void drop_own_time(lineprof_recorder *recorder) {
   }
 }
 
+/* That event's hook is what ends the interval, so its cost is in it. */
+static void close_before_event(lineprof_recorder *recorder) {
+  if (recorder->counts_steps && !recorder->deferred) {
+    recorder->owed += recorder->costs[LP_COST_NATIVE_RETURN];
+  }
+  lp_interval_close(recorder);
+}
+
 void lineprof_unwind(lineprof_recorder *recorder, size_t depth) {
   begin(recorder, true);
-  lp_interval_close(recorder);
+  close_before_event(recorder);
   while (lp_depth(recorder) > depth) {
     lp_pop(recorder);
   }
@@ -143,7 +151,7 @@ void lineprof_enter(lineprof_recorder *recorder, lineprof_function *function,
 
 void lineprof_switch(lineprof_recorder *recorder, lineprof_stack *stack) {
   begin(recorder, true);
-  lp_interval_close(recorder);
+  close_before_event(recorder);
   lp_stacks_switch(recorder, stack ? stack : recorder->first_stack);
   drop_own_time(recorder);
   end(recorder);
@@ -195,6 +203,13 @@ void lineprof_divert(lineprof_recorder *recorder, lineprof_row row) {
 
 void lineprof_steps(lineprof_recorder *recorder, unsigned count) {
   recorder->steps += count;
+}
+
+void lineprof_detour(lineprof_recorder *recorder, unsigned length) {
+  if (recorder->timed) {
+    recorder->owed += length * recorder->costs[LP_COST_DETOUR];
+    recorder->timed_detours += length;
+  }
 }
 
 static void count_allocation(lineprof_recorder *recorder, size_t bytes) {

@@ -172,6 +172,7 @@ typedef enum lp_cost {
   LP_COST_RETURN,
   LP_COST_NATIVE_CALL,
   LP_COST_NATIVE_RETURN,
+  LP_COST_DETOUR,
   LP_COST_LEAST_STEP, /* what an instruction takes at the least, unhooked */
   LP_COST_COUNT
 } lp_cost;
@@ -222,6 +223,7 @@ struct lineprof_recorder {
 
   int64_t costs[LP_COST_COUNT];
   int64_t timed_steps;
+  int64_t timed_detours;
   int64_t calibration_due; /* in ticks */
   struct lp_calibration *calibration;
   lp_stopwatch stopwatch;

@@ -369,11 +369,12 @@ LINEPROF_API void lineprof_allocation(lineprof_recorder *recorder,
  * so the first two should vary their instructions and branch unpredictably.
  */
 typedef enum lineprof_probe {
-  LINEPROF_PROBE_LINES,       /* many short lines */
-  LINEPROF_PROBE_STEPS,       /* the same on one line */
-  LINEPROF_PROBE_LOOP,        /* a tight loop around one assignment */
-  LINEPROF_PROBE_CALLS,       /* that loop, calling a one-line function */
-  LINEPROF_PROBE_NATIVE_CALLS /* that loop, calling a trivial native function */
+  LINEPROF_PROBE_LINES,        /* many short lines */
+  LINEPROF_PROBE_STEPS,        /* the same on one line */
+  LINEPROF_PROBE_LOOP,         /* a tight loop around one assignment */
+  LINEPROF_PROBE_CALLS,        /* that loop, calling a one-line function */
+  LINEPROF_PROBE_NATIVE_CALLS, /* that loop, calling a trivial native one */
+  LINEPROF_PROBE_DETOURS       /* the first, with longer detours */
 } lineprof_probe;
 
 /*
@@ -403,6 +404,14 @@ LINEPROF_API void lineprof_calibrate(lineprof_recorder *recorder,
  * before an event, or under lineprof_defer.
  */
 LINEPROF_API void lineprof_steps(lineprof_recorder *recorder, unsigned count);
+
+/*
+ * Says, just before an event, that the VM did `length` units of work only to
+ * report it, such as a search for the line's number. The host chooses the
+ * unit, and LINEPROF_PROBE_DETOURS shows what one costs. That probe is run only
+ * for a host that calls this.
+ */
+LINEPROF_API void lineprof_detour(lineprof_recorder *recorder, unsigned length);
 
 /* ---- Counts and samples in bulk, for fast hosts ------------------------ */
 

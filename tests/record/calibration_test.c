@@ -20,6 +20,13 @@ static void line(lineprof_recorder *recorder, int number, int steps) {
   test.now += (int64_t)STEP * steps;
 }
 
+static void detour(lineprof_recorder *recorder, int length) {
+  if (recorder != NULL) {
+    test.now += 3 * slowness * length;
+    lineprof_detour(recorder, (unsigned)length);
+  }
+}
+
 static void call(lineprof_recorder *recorder, lineprof_function *function) {
   if (recorder != NULL) {
     test.now += 40 * slowness;
@@ -52,6 +59,9 @@ static bool run_probe(void *context, lineprof_probe probe, int rounds,
   call(target, function_in(target, 1));
   for (int round = 0; round < rounds; round++) {
     line(target, 1, probe == LINEPROF_PROBE_STEPS ? 10 : 1);
+    if (probe != LINEPROF_PROBE_STEPS) {
+      detour(target, probe == LINEPROF_PROBE_DETOURS ? 9 : 2);
+    }
     if (probe == LINEPROF_PROBE_CALLS) {
       call(target, function_in(target, 11));
       line(target, 11, 1);
@@ -89,6 +99,7 @@ static void run_rounds(int rounds) {
   lineprof_function *helper = script(&test, "helper", 21, 21);
   for (int round = 0; round < rounds; round++) {
     line(test.recorder, 1, 3);
+    detour(test.recorder, 40);
     line(test.recorder, 2, 30);
     call(test.recorder, helper);
     line(test.recorder, 21, 10);

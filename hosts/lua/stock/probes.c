@@ -7,6 +7,7 @@
  * Returns the probes in the order of lineprof_probe, and then the two functions
  * that they call. Under a hook the processor predicts real code far worse than
  * a tight loop, so the first two mix their instructions and branch at random.
+ * Padding that never runs makes Lua's searches for the lines after it longer.
  */
 static const char program[] =
     "local body = [[\n"
@@ -34,20 +35,21 @@ static const char program[] =
     "    b = list[1]\n"
     "  end\n"
     "]]\n"
-    "local function probe(lines, first_line)\n"
+    "local function probe(lines, first_line, padding)\n"
     "  return load(('\\n'):rep(first_line) .. [[\n"
     "    local node, list = {kind = 'leaf', left = 1, right = 2}, {1, 2, 3, "
     "4}\n"
     "    local seed = 1\n"
     "    return function(rounds)\n"
     "      local node, list, a, b = node, list, 1, 2\n"
+    "      if not a then ]] .. ('a = 0 '):rep(padding) .. [[ end\n"
     "      for _ = 1, rounds do ]] .. lines .. ' end end')()\n"
     "end\n"
     "local function increment(x)\n"
     "  return x + 1\n"
     "end\n"
     "local abs = math.abs\n"
-    "return {probe(body, 100), probe(body:gsub('\\n', ' '), 200),\n"
+    "return {probe(body, 100, 0), probe(body:gsub('\\n', ' '), 200, 0),\n"
     "function(rounds)\n"
     "  local x = 0\n"
     "  for i = 1, rounds do\n"
@@ -63,9 +65,9 @@ static const char program[] =
     "  for i = 1, rounds do\n"
     "    x = abs(i)\n"
     "  end\n"
-    "end, increment, abs}";
+    "end, probe(body, 300, 50), increment, abs}";
 
-enum { FUNCTION_COUNT = 7 };
+enum { FUNCTION_COUNT = 8 };
 
 static bool introduce(lp_probes *probes, int index, lineprof_recorder *target) {
   uintptr_t key = (uintptr_t)lua_tocfunction(probes->thread, index);

@@ -87,12 +87,20 @@ on_frame_event(lp_tracer *tracer, int kind, vm_frame *frame) {
 
 /*
  * To find a line, Lua walks to the instruction from an anchor, which is at most
- * 128 back. Sixteen of those strides cost about what a hooked instruction does.
+ * 128 back. Before that, it walks a short jump forward to see whether the line
+ * has changed, or finds the lines at both ends of a long one.
  */
-static inline unsigned line_search_steps(const vm_frame *frame) {
-  return (unsigned)(frame->next_instruction -
-                    vm_frame_proto(frame)->instructions) %
-         128 / 16;
+static inline unsigned line_search_length(const vm_thread *thread,
+                                          const vm_frame *frame) {
+  enum { ANCHOR_SPACING = 128, LONG_JUMP = 64 };
+  unsigned from = (unsigned)thread->hooked_instruction;
+  unsigned to = (unsigned)vm_frame_instruction(frame);
+  unsigned strides = to % ANCHOR_SPACING;
+  if (to > from) {
+    bool walked = to - from < LONG_JUMP && to - from <= strides;
+    strides += walked ? to - from : strides + from % ANCHOR_SPACING;
+  }
+  return strides;
 }
 
 static inline void handle(lp_tracer *tracer, vm_thread *thread,
@@ -101,7 +109,8 @@ static inline void handle(lp_tracer *tracer, vm_thread *thread,
                  (unsigned)(LP_TRACER_PERIOD - thread->hook_countdown));
   thread->hook_countdown = LP_TRACER_PERIOD;
   if (event->event == LUA_HOOKLINE) {
-    lineprof_steps(tracer->recorder, line_search_steps(tracer->frame));
+    lineprof_detour(tracer->recorder,
+                    line_search_length(thread, tracer->frame));
     lineprof_line(tracer->recorder, event->currentline);
   } else {
     on_frame_event(tracer, event->event, (vm_frame *)event->i_ci);
