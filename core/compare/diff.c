@@ -4,6 +4,7 @@
 #include "compare/losses.h"
 #include "report/table.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -127,6 +128,21 @@ static void put_answer(lp_report *report, const lp_changes *changes) {
   lp_end_line(sink);
 }
 
+/* Adds decimals until the growth reads as being on its side of the limit. */
+static lp_cell format_gated_growth(const lp_changes *changes,
+                                   double limit_percent, bool failed) {
+  const lp_change *whole = &changes->whole;
+  double percent = 100 * (double)lp_growth(whole, changes->work) /
+                   (double)whole->values[changes->work][LP_OLD];
+  lp_cell cell = lp_format_growth(whole, changes->work);
+  for (int decimals = 1; decimals <= DBL_DIG &&
+                         (strtod(cell.text, NULL) > limit_percent) != failed;
+       decimals++) {
+    snprintf(cell.text, sizeof cell.text, "%+.*f%%", decimals, percent);
+  }
+  return cell;
+}
+
 /* Returns whether the gate failed. */
 static bool put_gate(lp_report *report, const lp_changes *changes,
                      int64_t limit) {
@@ -134,13 +150,13 @@ static bool put_gate(lp_report *report, const lp_changes *changes,
   bool failed = (long double)lp_growth(whole, changes->work) * 100 *
                     LP_STEPS_PER_PERCENT >
                 (long double)whole->values[changes->work][LP_OLD] * limit;
+  double limit_percent = (double)limit / LP_STEPS_PER_PERCENT;
   lp_style style = failed ? LP_STYLE_HOT : LP_STYLE_PLAIN;
   lp_begin_style(report, style);
   lp_put_format(&report->sink, "Gate %s: %s %s, %s the limit of +%.15g%%",
                 failed ? "failed" : "passed", lp_metric_names[changes->work],
-                lp_format_growth(whole, changes->work).text,
-                failed ? "above" : "within",
-                (double)limit / LP_STEPS_PER_PERCENT);
+                format_gated_growth(changes, limit_percent, failed).text,
+                failed ? "above" : "within", limit_percent);
   lp_end_style(report, style);
   lp_end_line(&report->sink);
   return failed;

@@ -223,6 +223,21 @@ describe("--fail-above", function()
     end
   end)
 
+  it("shows enough digits to tell the growth from the limit", function()
+    -- 1 in 300 is 0.333...%, and 2 in 300 is 0.666...%.
+    for _, case in ipairs {
+      { 301, "0.3", "Gate failed: hits +0.33%, above the limit of +0.3%" },
+      { 301, "0.333", "Gate failed: hits +0.3333%, above the limit" },
+      { 302, "0.68", "Gate passed: hits +0.67%, within the limit of +0.68%" },
+      { 601, "100", "Gate failed: hits +100.3%, above the limit of +100%" },
+    } do
+      local workspace =
+        record_both(statements(300), statements(case[1]), "--engine=hook")
+      text.assert_contains(diff(workspace, "--fail-above", case[2]).output,
+        case[3])
+    end
+  end)
+
   it("passes the same work, and less", function()
     assert.equal(0, diff(record_both(app, app), "--fail-above=0").status)
     assert.equal(0, diff(record_both(app, double), "--fail-above=0").status)
