@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include "compare/diff.h"
+#include "compare/merge.h"
 #include "report/view.h"
 
 #include <math.h>
@@ -82,7 +83,7 @@ static int run(const lp_arguments *arguments, lineprof_error *error) {
                            : read_request(arguments, &diff, view, error);
   for (int side = 0; done && side < LP_SIDES; side++) {
     diff.names[side] = arguments->operands[side];
-    profiles[side] = lineprof_profile_load(diff.names[side], error);
+    profiles[side] = lp_load_operand(diff.names[side], error);
     diff.profiles[side] = profiles[side];
     done = profiles[side] != NULL;
   }

@@ -2,6 +2,7 @@
 #include "compare/merger.h"
 
 #include "profile/decode.h"
+#include "profile/file.h"
 #include "profile/layout.h"
 
 #include <stdlib.h>
@@ -230,15 +231,21 @@ lineprof_profile *lp_merger_finish(lp_merger *merger, lineprof_error *error) {
   return NULL;
 }
 
+lineprof_profile *lp_load_operand(const char *path, lineprof_error *error) {
+  return strcmp(path, "-") == 0
+             ? lp_profile_read(stdin, "standard input", error)
+             : lineprof_profile_load(path, error);
+}
+
 lineprof_profile *lp_load_sum(char *const *paths, size_t count,
                               lineprof_error *error) {
   if (count == 1) {
-    return lineprof_profile_load(paths[0], error);
+    return lp_load_operand(paths[0], error);
   }
   lp_merger *merger = lp_merger_new(MAX_NODES);
   bool added = merger != NULL || lp_out_of_memory(error);
   for (size_t index = 0; added && index < count; index++) {
-    lineprof_profile *profile = lineprof_profile_load(paths[index], error);
+    lineprof_profile *profile = lp_load_operand(paths[index], error);
     added = profile && lp_merger_add(merger, profile, paths[index], error);
     lineprof_profile_free(profile);
   }

@@ -24,7 +24,10 @@ lineprof_profile *lp_merger_finish(lp_merger *merger, lineprof_error *error);
 
 void lp_merger_free(lp_merger *merger);
 
-/* Loads one or more files, and returns their sum. */
+/* Loads a file as the command line names it: "-" is standard input. */
+lineprof_profile *lp_load_operand(const char *path, lineprof_error *error);
+
+/* Loads one or more operands, and returns their sum. */
 lineprof_profile *lp_load_sum(char *const *paths, size_t count,
                               lineprof_error *error);
 

@@ -17,4 +17,8 @@ bool lp_profile_write(const lineprof_profile *profile, FILE *out,
 lineprof_profile *lp_profile_parse(const char *bytes, size_t size,
                                    const char *name, lineprof_error *error);
 
+/* The same for the rest of a stream, which stays open. */
+lineprof_profile *lp_profile_read(FILE *in, const char *name,
+                                  lineprof_error *error);
+
 #endif

@@ -224,6 +224,17 @@ static bool read_stream(FILE *in, const char *path, char **bytes, size_t *size,
   }
 }
 
+lineprof_profile *lp_profile_read(FILE *in, const char *name,
+                                  lineprof_error *error) {
+  char *bytes = NULL;
+  size_t size = 0;
+  lineprof_profile *profile = read_stream(in, name, &bytes, &size, error)
+                                  ? lp_profile_parse(bytes, size, name, error)
+                                  : NULL;
+  free(bytes);
+  return profile;
+}
+
 lineprof_profile *lineprof_profile_load(const char *path,
                                         lineprof_error *error) {
   FILE *in = fopen(path, "rbe");
@@ -231,12 +242,7 @@ lineprof_profile *lineprof_profile_load(const char *path,
     fail_read(path, error);
     return NULL;
   }
-  char *bytes = NULL;
-  size_t size = 0;
-  lineprof_profile *profile = read_stream(in, path, &bytes, &size, error)
-                                  ? lp_profile_parse(bytes, size, path, error)
-                                  : NULL;
+  lineprof_profile *profile = lp_profile_read(in, path, error);
   fclose(in);
-  free(bytes);
   return profile;
 }

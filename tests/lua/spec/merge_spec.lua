@@ -111,6 +111,20 @@ describe("lineprof merge", function()
     assert.equal(6, Profile.load(workspace, "sum"):line(2).hits)
   end)
 
+  it("reads standard input for -, as report and diff do", function()
+    local function piped(input, ...)
+      return workspace:run { input = input, build.command, ... }
+    end
+    local saved = workspace:read "a"
+    assert_refused(workspace, piped("x", "merge", "-o", "sum", "a", "-"),
+      "'standard input' is not a lineprof profile")
+    assert.equal(0, piped(saved, "merge", "-o", "sum", "a", "-").status)
+    assert.equal(6, Profile.load(workspace, "sum"):line(2).hits)
+    assert.equal(Profile.load(workspace, "a"):listing(),
+      piped(saved, "report", "-").output)
+    assert.matches("^Same work", piped(saved, "diff", "a", "-").output)
+  end)
+
   it("names a bad input, and saves nothing", function()
     assert_refused(workspace, merge(workspace, "a", "app.lua"),
       "'app.lua' is not a lineprof profile")
