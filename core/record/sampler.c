@@ -149,6 +149,16 @@ void lp_sampler_halt(lineprof_session *session) {
   }
 }
 
+void lp_sampler_moved(lineprof_session *session) {
+  if (is_sampled(session) && session->recording &&
+      session->recorder->cpu_clock) {
+    lineprof_add_loss(session->recorder,
+                      "The program moved to another OS thread, and its CPU "
+                      "time there was missed until the move was noticed. The "
+                      "wall clock misses nothing.");
+  }
+}
+
 /* Moves the claims past the time since the halt, as if it had not been. */
 static void skip_to_now(lineprof_session *session) {
   lp_sampler *sampler = &session->sampler;
@@ -264,10 +274,24 @@ static bool is_blocked(lineprof_session *session, int64_t cpu) {
   return true;
 }
 
+/* The VM may have moved to another thread, which only a poll can reveal. */
+static void ask_for_thread(lineprof_session *session) {
+  session->host.interrupt(session->host.context, NULL);
+}
+
+static void watch_for_moves(lineprof_session *session) {
+  int64_t before = session->sampler.blocked_cpu;
+  session->sampler.blocked_cpu = lp_cpu_clock_read(&session->recorder->cpu);
+  if (session->sampler.blocked_cpu == before) {
+    ask_for_thread(session);
+  }
+}
+
 static void sample_position(lineprof_session *session) {
   lp_sampler *sampler = &session->sampler;
   lp_moment now = read_moment(session);
   if (session->recorder->cpu_clock && is_blocked(session, now.cpu)) {
+    ask_for_thread(session);
     return;
   }
   int64_t weight = claim_cpu(sampler, now.cpu) + claim_wait(session, now);
@@ -332,6 +356,8 @@ int64_t lp_sampler_tick(lineprof_session *session, int64_t now) {
     sample_position(session);
   } else if (session->recording && !session->recorder->cpu_clock) {
     watch_for_waits(session);
+  } else if (session->recording) {
+    watch_for_moves(session);
   }
   return sampler->next_tick;
 }

@@ -55,7 +55,8 @@ void lp_sampler_start(lineprof_session *session);
 void lp_sampler_halt(lineprof_session *session);
 void lp_sampler_go_on(lineprof_session *session);
 
-/* These three are called between a halt and its end. */
+/* These four are called between a halt and its end. */
+void lp_sampler_moved(lineprof_session *session); /* to another OS thread */
 void lp_sampler_settle(lineprof_session *session);
 void lp_sampler_account(lineprof_session *session); /* books the overhead */
 int64_t lp_sampler_unclaimed(lineprof_session *session);

@@ -32,6 +32,7 @@ void lineprof_session_lock(lineprof_session *session) {
     lp_sampler_halt(session);
     if (lp_cpu_clock_follow(&session->recorder->cpu)) {
       lp_ticker_move(&session->ticker);
+      lp_sampler_moved(session);
     }
   }
 }

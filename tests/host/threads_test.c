@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -161,10 +162,33 @@ static void a_state_moves_between_threads(void **engine) {
   assert_true(file_has_rounds(path, (int64_t)MOVES * 3 * ROUNDS));
 }
 
+/* Uses 0.2 s of CPU time, less the little that the timer thread takes. */
+static void *compute_here(void *state) {
+  REQUIRE(luaL_dostring(state, "local deadline = os.clock() + 0.2 "
+                               "repeat for _ = 1, 1e4 do end "
+                               "until os.clock() > deadline") == LUA_OK);
+  return NULL;
+}
+
+static void the_cpu_clock_follows_a_state(void **engine) {
+  lua_State *state = prepare(luaL_newstate());
+  start(state, *engine, "quiet,clock=cpu");
+  for (int move = 0; move < 2; move++) {
+    run_in_new_thread(compute_here, state);
+  }
+  lineprof_profile *profile = lineprof_lua_stop(state, NULL);
+  assert_non_null(profile);
+  assert_true(profile->elapsed_ns > 100000000);
+  assert_int_equal(profile->incomplete, strcmp(*engine, "hook") != 0);
+  lineprof_profile_free(profile);
+  lua_close(state);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(states_come_and_go_in_several_threads),
       ON_EACH_ENGINE(a_blocked_state_is_saved_and_goes_on),
-      ON_EACH_ENGINE(a_state_moves_between_threads)};
+      ON_EACH_ENGINE(a_state_moves_between_threads),
+      ON_EACH_ENGINE(the_cpu_clock_follows_a_state)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
