@@ -1,6 +1,7 @@
 #include "record/process.h"
 
 #include "record/options.h"
+#include "record/punctual.h"
 #include "record/signals.h"
 #include "record/timer.h"
 
@@ -101,7 +102,7 @@ static void *run_timer(void *unused) {
   int64_t housekeeping = 0;
   lp_mark_timer_thread(true);
   prctl(PR_SET_NAME, "lineprof");
-  prctl(PR_SET_TIMERSLACK, 1000UL);
+  lp_make_punctual();
   pthread_mutex_lock(&process.lock);
   while (!process.quit) {
     int64_t now = lp_wall_time();

@@ -12,6 +12,7 @@ target_sources(
           record/options.c
           record/paths.c
           record/process.c
+          record/punctual.c
           record/recorder.c
           record/sampler.c
           record/session.c

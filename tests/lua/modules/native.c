@@ -1,8 +1,12 @@
 /* What the tests' Lua programs can only do from C. */
 #include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -125,6 +129,20 @@ static int limit_files(lua_State *state) {
   return 0;
 }
 
+/* harden(): makes setting the scheduling fatal, as a service manager can. */
+static int harden(lua_State *state) {
+  struct sock_filter steps[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_sched_setattr, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
+  prctl(PR_SET_NO_NEW_PRIVS, 1UL, 0UL, 0UL, 0UL);
+  lua_pushboolean(state,
+                  prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+  return 1;
+}
+
 static void ignore_event(lua_State *state, lua_Debug *event) {
   (void)state;
   (void)event;
@@ -140,15 +158,23 @@ static int set_native_hook(lua_State *state) {
 __attribute__((visibility("default"))) int luaopen_native(lua_State *state);
 
 int luaopen_native(lua_State *state) {
-  static const luaL_Reg functions[] = {
-      {"thread", new_thread},        {"resume", resume_thread},
-      {"yield", yield_thread},       {"call", call_back},
-      {"sleep", sleep_seconds},      {"process_id", process_id},
-      {"fork", fork_process},        {"wait", wait_for_child},
-      {"await_input", await_input},  {"catch", catch_signal},
-      {"caught", count_caught},      {"default_interrupt", default_interrupt},
-      {"limit_files", limit_files},  {"hook", set_native_hook},
-      {"open_debug", luaopen_debug}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"thread", new_thread},
+                                       {"resume", resume_thread},
+                                       {"yield", yield_thread},
+                                       {"call", call_back},
+                                       {"sleep", sleep_seconds},
+                                       {"process_id", process_id},
+                                       {"fork", fork_process},
+                                       {"wait", wait_for_child},
+                                       {"await_input", await_input},
+                                       {"catch", catch_signal},
+                                       {"caught", count_caught},
+                                       {"default_interrupt", default_interrupt},
+                                       {"limit_files", limit_files},
+                                       {"hook", set_native_hook},
+                                       {"open_debug", luaopen_debug},
+                                       {"harden", harden},
+                                       {NULL, NULL}};
   lua_newtable(state);
   luaL_setfuncs(state, functions, 0);
   return 1;

@@ -95,6 +95,13 @@ engines.describe_all("the program", function(engine)
   local start = ("lineprof.start { engine = %q, rate = 5000 }\n")
     :format(engine.name)
 
+  it("survives a filter that forbids scheduling calls", function()
+    engine:run([[
+local lineprof, native = require "lineprof", require "native"
+assert(native.harden())
+]] .. start .. "native.sleep(0.05) lineprof.stop()")
+  end)
+
   it("keeps its errno", function()
     engine:profile([[
 local function spin() for _ = 1, 3e6 do math.abs(1) end end
