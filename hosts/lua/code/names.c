@@ -49,6 +49,22 @@ static void append(char *name, const char *separator, const char *part) {
            part);
 }
 
+static bool is_word(const char *key) {
+  static const char letters[] = "abcdefghijklmnopqrstuvwxyz_"
+                                "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+  return key[strspn(key, letters)] == '\0' && (*key < '0' || *key > '9');
+}
+
+/* Spells a key as the source must: handlers["."], and not "handlers..". */
+static void append_key(char *name, const char *separator, const char *key) {
+  if (name[0] == '\0' || is_word(key)) {
+    append(name, separator, key);
+  } else {
+    append(name, "[\"", key);
+    append(name, "", "\"]");
+  }
+}
+
 static bool is_store(vm_opcode opcode) {
   return opcode == VM_SETUPVAL || opcode == VM_SETLIST ||
          (opcode >= VM_SETTABUP && opcode <= VM_SETFIELD);
@@ -98,16 +114,16 @@ static void name_table(const lp_namer *namer, int before, int slot, int chain,
     break;
   case VM_GETTABUP:
     name_upvalue_table(proto, vm_b(code), name);
-    append(name, ".", constant_name(proto, vm_c(code)));
+    append_key(name, ".", constant_name(proto, vm_c(code)));
     break;
   case VM_GETFIELD:
     name_table(namer, at, vm_b(code), chain + 1, name);
-    append(name, ".", constant_name(proto, vm_c(code)));
+    append_key(name, ".", constant_name(proto, vm_c(code)));
     break;
   case VM_GETTABLE:
     if (*key_in_register(namer, at, vm_c(code)) != '\0') {
       name_table(namer, at, vm_b(code), chain + 1, name);
-      append(name, ".", key_in_register(namer, at, vm_c(code)));
+      append_key(name, ".", key_in_register(namer, at, vm_c(code)));
     }
     break;
   default:
@@ -149,7 +165,7 @@ static bool name_store(const lp_namer *namer, int at, int slot,
   } else if (*key != '\0') {
     name_table(namer, at, vm_a(code), 0, name);
   }
-  append(name, separator, key);
+  append_key(name, separator, key);
   return true;
 }
 

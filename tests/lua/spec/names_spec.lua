@@ -35,6 +35,18 @@ assigned()
       { method.path, method.line })
   end)
 
+  it("put a key that is not a word in brackets", function()
+    local profile = engine:profile [[
+local handlers = { ["a-b"] = {} }
+handlers["."] = function() end
+handlers["404"] = function() end
+handlers["a-b"].utf8 = function() end
+handlers["."]() handlers["404"]() handlers["a-b"].utf8()
+]]
+    assert_calls(profile, { ['handlers["."]'] = 1, ['handlers["404"]'] = 1,
+      ['handlers["a-b"].utf8'] = 1 })
+  end)
+
   it("of anonymous functions are their file and line", function()
     local profile = engine:profile [[
 local text = "a b"

@@ -111,9 +111,9 @@ end
 local awkward_labels = {
   "spin (app.lua:2)", "spin (lib/café; (1),x.lua:1)",
   "main chunk (app.lua)#1", "main chunk (app.lua)#2",
-  'main chunk ((1) odd;\\nname, <b> "q" ÿ 12)', "named.a;b (app.lua:50)",
-  "named.new\\nline (app.lua:52)", "named.(1) <T> (app.lua:54)",
-  "named.'\"$x\\ÿ (app.lua:55)", "anonymous (app.lua:44)",
+  'main chunk ((1) odd;\\nname, <b> "q" ÿ 12)', 'named["a;b"] (app.lua:50)',
+  'named["new\\nline"] (app.lua:52)', 'named["(1) <T>"] (app.lua:54)',
+  [[named["'"$x\ÿ"] (app.lua:55)]], "anonymous (app.lua:44)",
 }
 
 for _, case in ipairs(cases) do
@@ -194,8 +194,8 @@ for _, case in ipairs(cases) do
       local read = readers.folded(profile)
       assert_times(profile, read)
       if is_complete then
-        assert_labels(read.rows, "named.a_b (app.lua:50)",
-          "named.a_b (app.lua:51)", "named.x,y 12 (app.lua:53)")
+        assert_labels(read.rows, 'named["a_b"] (app.lua:50)',
+          "named.a_b (app.lua:51)", 'named["x,y 12"] (app.lua:53)')
       end
     end)
 
@@ -210,7 +210,7 @@ for _, case in ipairs(cases) do
       assert_rows(profile, read.rows, { "calls" }, package_label)
       if is_program then
         assert_labels(read.rows, "app.lua::fib:7", "app.lua::spin:2",
-          "app.lua::tail:20", "app.lua::named.x,y_12:53", "native::assert")
+          "app.lua::tail:20", 'app.lua::named["x,y_12"]:53', "native::assert")
         local callers, stack = {}, {}
         for _, frame in ipairs(read.frames) do
           stack[frame.depth] = frame.label
@@ -245,7 +245,7 @@ for _, case in ipairs(cases) do
           local hits, rows = read.file(profile.workspace:path "app.lua")
           assert.same({ 0, 0, 0 }, { hits[31], hits[32], hits[59] })
           assert.equal(0, rows["never:30"].calls)
-          assert.equal(1, rows["named.x_y 12:53"].calls)
+          assert.equal(1, rows['named["x_y 12"]:53'].calls)
         end
       end)
     end
