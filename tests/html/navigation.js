@@ -214,6 +214,8 @@ export function navigationTests() {
       "work 0+20",
     ];
     assert.deepEqual(await readFrames(page), whole);
+    const files = await page.locator(".frame .file").allTextContents();
+    assert.deepEqual(files, ["app.py", "app.py", "lib.py", "lib.py"]);
     await page.keyboard.type("/.py");
     assert.equal(await page.textContent("output"), "Matches: 100 ms (100.0%)");
     await page.fill("input[type=search]", "inner");

@@ -143,6 +143,11 @@ export class FlameView {
     if (width > 0.015) {
       box.append(element("span", "", name));
       box.append(element("small", "", formatShare(frame.totalNs)));
+      // Many functions share a name, and every file has a main chunk.
+      const file = routine?.source?.brief;
+      if (file && !name.startsWith(`${file}:`)) {
+        box.append(element("small", "file", file));
+      }
     }
     box.title = `${visible(name)}: ${describeTime(frame.totalNs)}`;
     box.dataset.frame = String(frame.id);
