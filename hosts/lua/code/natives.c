@@ -173,6 +173,17 @@ static void search_registry(search *best, const vm_table *registry) {
   }
 }
 
+static bool is_error_handler(const vm_thread *thread, lua_CFunction function) {
+  const char *stack = (const char *)thread->stack;
+  /* Resetting a thread can shrink its stack and leave the offset behind. */
+  if (thread->handler <= 0 ||
+      thread->handler >= (const char *)thread->stack_end - stack) {
+    return false;
+  }
+  const vm_value *slot = (const void *)(stack + thread->handler);
+  return vm_as_native(slot->tag, slot->as) == function;
+}
+
 /* With no name in any table: its symbol, or what its caller calls it. */
 static void name_by_origin(search *best, vm_thread *thread,
                            const vm_frame *frame) {
@@ -186,7 +197,12 @@ static void name_by_origin(search *best, vm_thread *thread,
   const char *path = origin.dli_fname != NULL ? origin.dli_fname : "?";
   const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
   lua_Debug call = {.i_ci = (struct CallInfo *)frame};
-  lua_getinfo(vm_state_of(thread), "n", &call);
+  /* Lua would name an error handler after the operation that failed. */
+  if (is_error_handler(thread, best->wanted)) {
+    call.name = "error handler";
+  } else {
+    lua_getinfo(vm_state_of(thread), "n", &call);
+  }
   if (call.name != NULL && strcmp(call.name, "?") != 0) {
     snprintf(best->name, sizeof best->name, "%.80s (%.60s)", call.name, file);
   } else {

@@ -1,3 +1,6 @@
+local Profile = require "support.profile"
+local Workspace = require "support.workspace"
+local build = require "support.build"
 local engines = require "support.engines"
 
 engines.describe("names", function(engine)
@@ -84,6 +87,14 @@ string.rep = nil
 repeated("a", 2)
 ]]
     assert_calls(profile, { ["string.rep"] = 2 })
+  end)
+
+  it("of error handlers are not those of the failed operation", function()
+    local workspace = Workspace.new { ["app.lua"] = "local t\nreturn t.x" }
+    workspace:run { build.command, "run", "--engine", engine.name, "-o", "out",
+      "app.lua" }
+    assert.same({ ["error handler (lineprof-lua)"] = 1 },
+      Profile.load(workspace, "out"):callees(2))
   end)
 
   it("keep two functions with one name apart", function()
