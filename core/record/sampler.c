@@ -83,13 +83,13 @@ static bool notice_blocks(lp_sampler *sampler) {
 }
 
 /*
- * Time off the CPU belongs to the running line only if the scheduler took it.
+ * Time off the CPU belongs to the running code only if the scheduler took it.
  * If the thread blocked, the time is kept for the next wait that a tick sees.
  */
 static int64_t claim_time_off(lineprof_session *session) {
   lp_sampler *sampler = &session->sampler;
   bool has_blocked = notice_blocks(sampler);
-  if (sampler->blocked) {
+  if (sampler->saw_wait) {
     return claim_wait(session, sampler->halted);
   }
   int64_t wait = unclaimed_wait(session, sampler->halted);
@@ -219,18 +219,38 @@ static void settle_row(lineprof_session *session, lineprof_activity activity,
   }
 }
 
+static lp_weight *heaviest_weight(lp_sampler *sampler) {
+  lp_weight *heaviest = sampler->weights;
+  for (int activity = 1; activity < LP_ACTIVITIES; activity++) {
+    if (sampler->weights[activity].time_ns > heaviest->time_ns) {
+      heaviest = &sampler->weights[activity];
+    }
+  }
+  return heaviest;
+}
+
+/* A tick outside scripts has the next script poll, so kinds seldom mix. */
+static void add_time_off(lineprof_session *session) {
+  lp_sampler *sampler = &session->sampler;
+  lp_weight *weight = sampler->blocked
+                          ? &sampler->weights[LINEPROF_ACTIVITY_RUNNING]
+                          : heaviest_weight(sampler);
+  if (weight->count > 0) {
+    weight->time_ns += claim_time_off(session);
+    sampler->blocked = sampler->saw_wait = false;
+  }
+}
+
 static void collect_signals(lineprof_session *session) {
   lp_sampler *sampler = &session->sampler;
+  add_time_off(session);
   settle_row(session, LINEPROF_ACTIVITY_IDLE, LINEPROF_ROW_OUTSIDE);
   settle_row(session, LINEPROF_ACTIVITY_HIDDEN, LINEPROF_ROW_UNSEEN);
   lineprof_sample sample =
       take_weight(&sampler->weights[LINEPROF_ACTIVITY_RUNNING]);
-  if (sample.count == 0) {
-    return;
+  if (sample.count > 0) {
+    sampler->pending[sampler->pending_count++] = sample;
   }
-  sample.time_ns += claim_time_off(session);
-  sampler->blocked = false;
-  sampler->pending[sampler->pending_count++] = sample;
 }
 
 void lp_sampler_settle(lineprof_session *session) {
@@ -317,6 +337,7 @@ static void watch_for_waits(lineprof_session *session) {
     sampler->weights[activity].time_ns += claim_wait(session, now);
     sampler->weights[activity].count++;
     sampler->blocked |= activity == LINEPROF_ACTIVITY_RUNNING;
+    sampler->saw_wait = true;
     sampler->last_blocked = now.wall;
   }
 }

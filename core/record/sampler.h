@@ -35,7 +35,8 @@ typedef struct lp_sampler {
   lineprof_sample pending[LP_MAX_PENDING];
   size_t pending_count;
   lp_weight weights[LP_ACTIVITIES]; /* those that have no position */
-  bool blocked;                     /* the pending weight includes a wait */
+  bool saw_wait;                    /* one of those includes a wait */
+  bool blocked;                     /* that of the running code does */
   int64_t last_blocked;
   int64_t blocked_cpu;
   long blocks;         /* of the VM's thread, at its last sample */

@@ -2,6 +2,8 @@
 #include "fixture.h"
 
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -184,11 +186,88 @@ static void the_cpu_clock_follows_a_state(void **engine) {
   lua_close(state);
 }
 
+static int64_t cpu_microseconds(void) {
+  struct timespec time = {0};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * 1000000 + time.tv_nsec / 1000;
+}
+
+static void burn(int64_t microseconds) {
+  for (int64_t end = cpu_microseconds() + microseconds;
+       cpu_microseconds() < end;) {
+  }
+}
+
+static int burn_in_script(lua_State *state) {
+  (void)state;
+  burn(300);
+  return 0;
+}
+
+static void *compete(void *done) {
+  while (!*(atomic_bool *)done) {
+  }
+  return NULL;
+}
+
+static double outside_share(const lineprof_profile *profile) {
+  int64_t time_ns = 0;
+  for (size_t index = 0; index < profile->function_count; index++) {
+    const lp_function *function = &profile->functions[index];
+    if (strcmp(function->name, "(outside scripts)") == 0) {
+      time_ns = function->sites[0].self_ns;
+    }
+  }
+  return (double)time_ns / (double)profile->elapsed_ns;
+}
+
+/* Seven tenths of the time are the host's own. */
+static double sample_a_host(void) {
+  lua_State *state = prepare(luaL_newstate());
+  start(state, "sample", "quiet");
+  for (int frame = 0; frame < 500; frame++) {
+    burn(700);
+    lua_pushcfunction(state, burn_in_script);
+    lua_call(state, 0, 0);
+  }
+  lineprof_profile *profile = lineprof_lua_stop(state, NULL);
+  REQUIRE(profile != NULL);
+  double share = outside_share(profile);
+  lineprof_profile_free(profile);
+  lua_close(state);
+  return share;
+}
+
+/* The threads that this one starts are confined to its processor too. */
+static void *sample_beside_a_rival(void *unused) {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET((size_t)sched_getcpu(), &one);
+  REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+  atomic_bool done = false;
+  pthread_t rival;
+  REQUIRE(pthread_create(&rival, NULL, compete, &done) == 0);
+  bool right = false;
+  for (int attempt = 0; attempt < 5 && !right; attempt++) {
+    right = sample_a_host() > 0.56;
+  }
+  done = true;
+  pthread_join(rival, NULL);
+  REQUIRE(right);
+  return unused;
+}
+
+static void scripts_do_not_pay_for_a_preempted_host(void **unused) {
+  (void)unused;
+  run_in_new_thread(sample_beside_a_rival, NULL);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(states_come_and_go_in_several_threads),
       ON_EACH_ENGINE(a_blocked_state_is_saved_and_goes_on),
       ON_EACH_ENGINE(a_state_moves_between_threads),
-      ON_EACH_ENGINE(the_cpu_clock_follows_a_state)};
+      ON_EACH_ENGINE(the_cpu_clock_follows_a_state),
+      cmocka_unit_test(scripts_do_not_pay_for_a_preempted_host)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
