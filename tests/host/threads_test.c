@@ -164,6 +164,51 @@ static void a_state_moves_between_threads(void **engine) {
   assert_true(file_has_rounds(path, (int64_t)MOVES * 3 * ROUNDS));
 }
 
+enum { TURNS = 24, STACK_SIZE = 4 << 20 };
+
+/* Neighbours, so that a tick on one could take the other for its own. */
+static _Alignas(4096) char stacks[2][STACK_SIZE];
+
+typedef struct relay {
+  lua_State *state;
+  atomic_int players;
+  atomic_int turn;
+} relay;
+
+/* Spins between turns, so that its ticks come while the other has the state. */
+static void *take_turns(void *shared) {
+  relay *game = shared;
+  for (int turn = game->players++; turn < TURNS; turn += 2) {
+    while (game->turn != turn) {
+    }
+    work(game->state, ROUNDS);
+    REQUIRE(luaL_dostring(game->state,
+                          "local deadline = os.clock() + 0.02 "
+                          "repeat pcall(tostring, {}) collectgarbage() "
+                          "until os.clock() > deadline") == LUA_OK);
+    game->turn++;
+  }
+  return NULL;
+}
+
+static void a_state_moves_between_busy_threads(void **engine) {
+  relay game = {.state = prepare(luaL_newstate())};
+  start(game.state, *engine, "quiet");
+  pthread_t players[2];
+  for (int index = 0; index < 2; index++) {
+    pthread_attr_t own;
+    REQUIRE(pthread_attr_init(&own) == 0 &&
+            pthread_attr_setstack(&own, stacks[index], STACK_SIZE) == 0 &&
+            pthread_create(&players[index], &own, take_turns, &game) == 0);
+    pthread_attr_destroy(&own);
+  }
+  for (int index = 0; index < 2; index++) {
+    assert_int_equal(pthread_join(players[index], NULL), 0);
+  }
+  stop_after(game.state, (int64_t)TURNS * ROUNDS);
+  lua_close(game.state);
+}
+
 /* Uses 0.2 s of CPU time, less the little that the timer thread takes. */
 static void *compute_here(void *state) {
   REQUIRE(luaL_dostring(state, "local deadline = os.clock() + 0.2 "
@@ -267,6 +312,7 @@ int main(void) {
       cmocka_unit_test(states_come_and_go_in_several_threads),
       ON_EACH_ENGINE(a_blocked_state_is_saved_and_goes_on),
       ON_EACH_ENGINE(a_state_moves_between_threads),
+      ON_EACH_ENGINE(a_state_moves_between_busy_threads),
       ON_EACH_ENGINE(the_cpu_clock_follows_a_state),
       cmocka_unit_test(scripts_do_not_pay_for_a_preempted_host)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -52,7 +52,7 @@ describe("the rock", function()
     shell 'rocks made pack lineprof && rocks binary install "$1"-1.linux-*.rock'
     packages.assert_module_profiles(module_path "binary")
     local folder = shell("rocks binary show --rock-dir lineprof"):match "[^\n]*"
-    assert.same({ "LICENSE", "NOTICES.md" },
+    assert.same({ "LICENSE", "NOTICES.md", "README.md" },
       workspace:list("", folder .. "/doc"))
     assert.is_true(workspace:has(folder .. "/annotations/lineprof.lua"))
   end)

@@ -2,6 +2,7 @@
 
 #include "recording.h"
 
+#include <errno.h>
 #include <sched.h>
 
 /* No C stack is larger, so an address this near is on the handler's own. */
@@ -180,9 +181,14 @@ RACES_WITH_THE_VM size_t lp_threads_active(
   return count;
 }
 
-static bool runs_here(const vm_thread *thread) {
+/*
+ * A tick can reach an OS thread that has just handed the state to another,
+ * whose stack may be the next in memory. This one's errno lies between them.
+ */
+RACES_WITH_THE_VM static bool runs_here(const vm_thread *thread) {
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-  return (uintptr_t)thread->error_jump - here < STACK_REACH;
+  uintptr_t distance = (uintptr_t)thread->error_jump - here;
+  return distance < STACK_REACH && distance < (uintptr_t)&errno - here;
 }
 
 /* Two frames, in case the top one is already returning. */
