@@ -3,11 +3,15 @@ local json = require "dkjson"
 local measure = require "measure"
 local setup = require "setup"
 
-local function profile_of(engine, arguments, status)
-  measure.time(engine.prefix .. arguments, status)
+local function last_profile()
   local _, _, text =
     measure.time(setup.command .. " report --format json profile")
   return json.decode(text)
+end
+
+local function profile_of(engine, arguments)
+  measure.time(engine.prefix .. arguments)
+  return last_profile()
 end
 
 local function shares(times)
@@ -27,11 +31,15 @@ local function true_phases()
   return times
 end
 
-local function overlap(truth, profile)
+local function profiled_phases(engine, names)
   local times = {}
-  for _, row in ipairs(profile.functions) do
-    if truth[row.name] then times[row.name] = row.total_ns end
+  for _, row in ipairs(profile_of(engine, setup.script "mix").functions) do
+    if names[row.name] then times[row.name] = row.total_ns end
   end
+  return times
+end
+
+local function overlap(truth, times)
   local seen, sum = shares(times), 0
   for name, share in pairs((shares(truth))) do
     sum = sum + math.min(share, seen[name] or 0)
@@ -39,8 +47,27 @@ local function overlap(truth, profile)
   return sum
 end
 
-local function reported_seconds(profile)
-  return (profile.elapsed_ns - profile.overhead_ns) / 1e9
+-- The truth is the sum of the unprofiled runs, which differ from it too.
+local function overlap_row(rounds)
+  local truth, runs = {}, { {}, {}, {}, {} }
+  for round = 1, rounds do
+    runs[4][round] = true_phases()
+    for name, seconds in pairs(runs[4][round]) do
+      truth[name] = (truth[name] or 0) + seconds
+    end
+    for index, engine in ipairs(setup.engines) do
+      runs[index][round] = profiled_phases(engine, truth)
+    end
+  end
+  local row = { "overlap with the true shares of mix.lua" }
+  for index, column in ipairs(runs) do
+    local values = {}
+    for round, times in ipairs(column) do
+      values[round] = overlap(truth, times)
+    end
+    row[index + 1] = measure.spread(values, "%.3f")
+  end
+  return row
 end
 
 -- The four lines of straight.lua hold 1, 2, 4 and 8 copies of one operation.
@@ -58,77 +85,50 @@ local function judge_straight(profile)
   return worst, ordered and 1 or 0
 end
 
-local function run_round(results)
-  local truth = true_phases()
-  for _, engine in ipairs(setup.engines) do
-    local figures = {
-      overlap(truth, profile_of(engine, setup.script "mix")),
-      judge_straight(profile_of(engine, setup.script("straight", 3))),
-    }
-    for index, figure in ipairs(figures) do
-      table.insert(results[index][engine], figure)
+local function straight_rows(rounds)
+  local errors = { "straight.lua, worst line's error in points" }
+  local orders = { "straight.lua, rounds in the right order" }
+  for index, engine in ipairs(setup.engines) do
+    local values, right = {}, 0
+    for round = 1, rounds do
+      local worst, ordered =
+        judge_straight(profile_of(engine, setup.script("straight", 3)))
+      values[round], right = worst, right + ordered
     end
+    errors[index + 1] = measure.spread(values, "%.1f")
+    orders[index + 1] = ("%d of %d"):format(right, rounds)
   end
+  return errors, orders
 end
 
-local function compare_times(workload, settings)
-  local ratios, row = { {}, {}, {} }, { workload.name }
-  for round = 1, settings.rounds do
-    local _, seconds =
-      measure.time(setup.plain.prefix .. workload.arguments, workload.status)
-    for index, engine in ipairs(setup.engines) do
-      local profile = profile_of(engine, workload.arguments, workload.status)
-      ratios[index][round] = reported_seconds(profile) / seconds
-    end
-  end
-  for index, values in ipairs(ratios) do
-    row[index + 1] = measure.spread(values)
+local function reported_share(_, plain_seconds)
+  local profile = last_profile()
+  return (profile.elapsed_ns - profile.overhead_ns) / 1e9 / plain_seconds
+end
+
+-- Two runs that share a processor can be compared only on the CPU clock.
+local function compare_times(workload, rounds)
+  local row = { workload.name }
+  for index, engine in ipairs(setup.cpu_engines) do
+    row[index + 1] = measure.spread(measure.rounds_beside(rounds,
+      engine.prefix .. workload.arguments,
+      setup.plain.prefix .. workload.arguments, workload.status,
+      reported_share))
   end
   return row
 end
 
-local function print_times(settings)
+return function(settings)
+  io.stderr:write "measuring accuracy\n"
+  measure.print_table("Accuracy", {
+    { "", "dispatch", "sample", "hook", "an unprofiled run" },
+    overlap_row(settings.rounds), straight_rows(settings.rounds),
+  })
   local rows = { { "workload", "dispatch", "sample", "hook" } }
   for _, workload in ipairs(setup.workloads) do
     if workload.name:find(settings.workloads) then
-      rows[#rows + 1] = compare_times(workload, settings)
+      rows[#rows + 1] = compare_times(workload, settings.rounds)
     end
   end
-  measure.print_table("Reported time against the unprofiled run's", rows)
-end
-
-local function count_true(values)
-  local count = 0
-  for _, value in ipairs(values) do count = count + value end
-  return ("%d of %d"):format(count, #values)
-end
-
-local measures = {
-  { "overlap with the true shares of mix.lua", measure.spread },
-  {
-    "straight.lua, worst line's error in points",
-    function(values) return measure.spread(values, "%.1f") end,
-  },
-  { "straight.lua, rounds in the right order", count_true },
-}
-
-return function(settings)
-  local results, rows = {}, { { "", "dispatch", "sample", "hook" } }
-  for index in ipairs(measures) do
-    results[index] = {}
-    for _, engine in ipairs(setup.engines) do results[index][engine] = {} end
-  end
-  for round = 1, settings.rounds do
-    io.stderr:write("measuring accuracy, round ", round, "\n")
-    run_round(results)
-  end
-  for index, entry in ipairs(measures) do
-    local row = { entry[1] }
-    for _, engine in ipairs(setup.engines) do
-      row[#row + 1] = entry[2](results[index][engine])
-    end
-    rows[#rows + 1] = row
-  end
-  measure.print_table("Accuracy", rows)
-  print_times(settings)
+  measure.print_table("Reported CPU time against the unprofiled run's", rows)
 end

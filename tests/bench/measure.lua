@@ -34,18 +34,35 @@ function measure.time(command, expected_status)
   return start(command, expected_status, "")()
 end
 
-local processor =
-  measure.read "/proc/self/status":match "Cpus_allowed_list:%s*(%d+)"
+local processors =
+  measure.read "/proc/self/status":match "Cpus_allowed_list:%s*(%S+)"
 
--- Returns the CPU time of `command` over that of `base`. A shared machine's
--- speed swings by a third within seconds, so the two take turns on one
--- processor, and `base` is run `repeats` times to last about as long.
-function measure.ratio(command, base, repeats, expected_status)
-  local pin = ("taskset -c %s "):format(processor)
+-- Prefixes that confine a command to the first or the last processor.
+measure.on_first = ("taskset -c %s "):format(processors:match "^%d+")
+measure.on_last = ("taskset -c %s "):format(processors:match "%d+$")
+
+-- A shared machine's speed swings by a third within seconds, so `command` and
+-- `base` take turns on one processor, and `base` is run `repeats` times to last
+-- about as long. Returns the CPU seconds of one run of each, and their outputs.
+local function beside(command, base, repeats, expected_status)
   local await_base = start(("for _ in {1..%d}; do %s; done")
-    :format(repeats, pin .. base), expected_status, ".base")
-  local seconds = measure.time(pin .. command, expected_status)
-  return seconds * repeats / await_base()
+    :format(repeats, measure.on_first .. base), expected_status, ".base")
+  local seconds, _, output =
+    measure.time(measure.on_first .. command, expected_status)
+  local base_seconds, _, base_output = await_base()
+  return seconds, base_seconds / repeats, output, base_output
+end
+
+-- Returns `figure` of what `beside` returned, for each round.
+function measure.rounds_beside(rounds, command, base, expected_status, figure)
+  local values, repeats = {}, 1
+  for round = 1, rounds do
+    local seconds, base_seconds, output, base_output =
+      beside(command, base, repeats, expected_status)
+    values[round] = figure(seconds, base_seconds, output, base_output)
+    repeats = math.max(1, math.floor(seconds / base_seconds + 0.5))
+  end
+  return values
 end
 
 -- Returns the instructions that the command runs, which no noise can move.

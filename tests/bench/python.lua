@@ -2,24 +2,31 @@
 local measure = require "measure"
 local setup = require "setup"
 
-local function seconds(workload, tool)
-  local _, _, output = measure.time(
-    ("env -u LINEPROF PYTHONPATH=%s /usr/bin/python3 -B %s %s %s"):format(
-      measure.quote(setup.build .. "/lib/python3.11/site-packages"),
-      measure.quote(setup.source .. "/tests/bench/workloads/python.py"),
-      workload, tool))
-  local spent, reported = output:match "(%S+)%s*(%S*)"
-  return tonumber(spent), tonumber(reported)
+local function command(workload, tool)
+  return ("env -u LINEPROF PYTHONPATH=%s /usr/bin/python3 -B %s %s %s"):format(
+    measure.quote(setup.build .. "/lib/python3.11/site-packages"),
+    measure.quote(setup.source .. "/tests/bench/workloads/python.py"),
+    workload, tool)
 end
 
-local function run_round(workload)
-  local plain = seconds(workload, "plain")
-  local ours, reported = seconds(workload, "lineprof")
-  local theirs = seconds(workload, "line_profiler")
-  return {
-    ours / plain, theirs / plain, (ours - plain) / (theirs - plain),
-    reported / plain,
-  }
+local function numbers_in(text)
+  local numbers = {}
+  for word in text:gmatch "%S+" do numbers[#numbers + 1] = tonumber(word) end
+  return numbers
+end
+
+-- The workload times itself, which leaves the tools' imports out. Returns the
+-- time spent and the time reported, against plain Python, for each round.
+local function slowdowns(workload, tool, rounds)
+  local reported = {}
+  local spent = measure.rounds_beside(rounds, command(workload, tool),
+    command(workload, "plain"), 0, function(_, _, output, plain_output)
+      local plain = measure.median(numbers_in(plain_output))
+      local times = numbers_in(output)
+      reported[#reported + 1] = times[2] and times[2] / plain
+      return times[1] / plain
+    end)
+  return spent, reported
 end
 
 return function(settings)
@@ -28,16 +35,13 @@ return function(settings)
     "reported / unprofiled",
   } }
   for _, workload in ipairs { "loop", "recursion", "generators", "library" } do
-    local columns, row = { {}, {}, {}, {} }, { workload }
-    for round = 1, settings.rounds do
-      for index, figure in ipairs(run_round(workload)) do
-        columns[index][round] = figure
-      end
-    end
-    for index, values in ipairs(columns) do
-      row[index + 1] = measure.spread(values)
-    end
-    rows[#rows + 1] = row
+    local ours, reported = slowdowns(workload, "lineprof", settings.rounds)
+    local theirs = slowdowns(workload, "line_profiler", settings.rounds)
+    local added = (measure.median(ours) - 1) / (measure.median(theirs) - 1)
+    rows[#rows + 1] = {
+      workload, measure.spread(ours), measure.spread(theirs),
+      ("%.2f"):format(added), measure.spread(reported),
+    }
   end
   measure.print_table("CPU time against plain Python", rows)
 end

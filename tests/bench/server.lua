@@ -32,6 +32,7 @@ local configuration = [[
 server.modules = ("mod_magnet")
 server.bind = "127.0.0.1"
 server.port = %d
+server.pid-file = var.CWD + "/" + server.port + ".pid"
 server.document-root = var.CWD
 magnet.attract-raw-url-to = (var.CWD + "/handler.lua")
 ]]
@@ -41,63 +42,80 @@ local function write(path, text)
   assert(file:write(text))
 end
 
-local function free_port()
-  local listener = assert(socket.bind("127.0.0.1", 0))
-  local _, port = listener:getsockname()
-  listener:close()
-  return math.tointeger(tonumber(port))
+local function free_ports()
+  local listeners, ports = {}, {}
+  for index = 1, 2 do
+    listeners[index] = assert(socket.bind("127.0.0.1", 0))
+    local _, port = listeners[index]:getsockname()
+    ports[index] = math.tointeger(tonumber(port))
+  end
+  for _, listener in ipairs(listeners) do listener:close() end
+  return table.unpack(ports)
 end
 
--- lighttpd's own status is left out: it fails if a connection was still open.
+-- Both servers take turns on one processor, so that the machine's swings reach
+-- them alike. PORT.out gets wrk's figures, and each thread's nanoseconds of CPU
+-- time. lighttpd's own status is left out: it fails if a connection was open.
 local script = [[
-%s /usr/sbin/lighttpd -D -f lighttpd.conf &
-for ((try = 0; try < 500; try++)); do
-  (: <>/dev/tcp/127.0.0.1/%d) 2>/dev/null && break
-  sleep 0.01
-done
-wrk --threads 1 --connections 16 --duration %ds http://127.0.0.1:%d/page
-status=$?
-kill $! && wait
-(exit $status)]]
+serve() {
+  ${on_first}env -u LINEPROF "${@:2}" /usr/sbin/lighttpd -D -f "$1.conf" &
+  for ((try = 0; try < 500; try++)); do
+    (: <>"/dev/tcp/127.0.0.1/$1") 2>/dev/null && break
+    sleep 0.01
+  done
+  ${on_last}wrk -t 1 -c 16 -d ${seconds}s "http://127.0.0.1:$1/page" >"$1.out"
+  sed 's/^/busy /' "/proc/$(<"$1.pid")"/task/*/schedstat >>"$1.out"
+  kill $! && wait
+}
+serve ${plain} & serve ${profiled} ${command} exec -q -o profile -- & wait]]
 
-local function requests_per_second(launcher)
-  local port = free_port()
-  write("lighttpd.conf", configuration:format(port))
-  local _, _, output = measure.time(script:format(
-    "env -u LINEPROF " .. launcher, port, seconds, port))
+-- Returns the requests for each second of the server's CPU time, and in all.
+local function read_result(port)
+  local output, busy = measure.read(port .. ".out"), 0
+  os.remove(port .. ".out")
+  os.remove(port .. ".conf")
   assert(not output:find "Non%-2xx" and not output:find "Socket errors", output)
-  return tonumber(output:match "Requests/sec:%s*(%S+)"),
-    tonumber(output:match "(%d+) requests in")
+  for time in output:gmatch "busy (%d+)" do
+    busy = busy + tonumber(time) / 1e9
+  end
+  local requests = tonumber(output:match "(%d+) requests in")
+  assert(requests and busy > 0, output)
+  return requests / busy, requests
 end
 
 -- A server that recorded nothing would give a flattering figure.
-local function profiled_requests_per_second()
-  os.remove "profile"
-  local rate, requests =
-    requests_per_second(setup.command .. " exec -q -o profile --")
+local function check_profile(requests)
   local _, _, json =
     measure.time(setup.command .. " report --format json profile")
   local hits = require("dkjson").decode(json).files[1].lines[1].hits
   assert(hits >= requests, "the profile lacks requests that wrk counted")
-  return rate
 end
 
-local function measure_handler(handler, rounds)
-  write("handler.lua", handler.text)
-  local plain, ratios = {}, {}
-  for round = 1, rounds do
-    -- They take turns to go first, so that a drift favours neither.
-    local profiled = round % 2 == 0 and profiled_requests_per_second()
-    plain[round] = requests_per_second ""
-    ratios[round] = (profiled or profiled_requests_per_second()) / plain[round]
-  end
-  return { handler.name, measure.spread(plain, "%.0f"), measure.spread(ratios) }
+local function run_round()
+  local plain, profiled = free_ports()
+  write(plain .. ".conf", configuration:format(plain))
+  write(profiled .. ".conf", configuration:format(profiled))
+  os.remove "profile"
+  measure.time((script:gsub("%${([%a_]+)}", {
+    on_first = measure.on_first, on_last = measure.on_last, seconds = seconds,
+    plain = plain, profiled = profiled, command = setup.command,
+  })))
+  local plain_rate = read_result(plain)
+  local rate, requests = read_result(profiled)
+  check_profile(requests)
+  return plain_rate, rate / plain_rate
 end
 
 return function(settings)
-  local rows = { { "handler", "requests a second", "profiled ÷ unprofiled" } }
+  local rows = { { "handler", "unprofiled", "profiled ÷ unprofiled" } }
   for _, handler in ipairs(handlers) do
-    rows[#rows + 1] = measure_handler(handler, settings.rounds)
+    write("handler.lua", handler.text)
+    local plain, ratios = {}, {}
+    for round = 1, settings.rounds do
+      plain[round], ratios[round] = run_round()
+    end
+    rows[#rows + 1] =
+      { handler.name, measure.spread(plain, "%.0f"), measure.spread(ratios) }
   end
-  measure.print_table("Throughput of lighttpd under wrk", rows)
+  measure.print_table("lighttpd's requests per second of its processor", rows)
 end

@@ -58,5 +58,10 @@ setup.dormant = setup.variant("dormant", nil, stock)
 setup.stopped = setup.variant("stopped", nil,
   stock .. " -e 'lineprof.start() lineprof.stop()'")
 setup.engines = { setup.dispatch, setup.sample, setup.hook }
+setup.cpu_engines = {
+  setup.variant("dispatch", "engine=dispatch,clock=cpu", wired),
+  setup.variant("sample", "engine=sample,clock=cpu", stock),
+  setup.variant("hook", "engine=hook,clock=cpu", stock),
+}
 
 return setup

@@ -16,14 +16,10 @@ local function ratios(column, workload, settings)
     return { instructions_of(column.variant, workload)
       / instructions_of(column.base, workload) }
   end
-  local command = column.variant.prefix .. workload.arguments
-  local base = column.base.prefix .. workload.arguments
-  local values, repeats = {}, 1
-  for round = 1, settings.rounds do
-    values[round] = measure.ratio(command, base, repeats, workload.status)
-    repeats = math.max(1, math.floor(values[round] + 0.5))
-  end
-  return values
+  return measure.rounds_beside(settings.rounds,
+    column.variant.prefix .. workload.arguments,
+    column.base.prefix .. workload.arguments, workload.status,
+    function(seconds, base_seconds) return seconds / base_seconds end)
 end
 
 local function choose_columns(settings)

@@ -49,7 +49,7 @@ def library():
 
 def under_lineprof(work):
     import lineprof
-    lineprof.start()
+    lineprof.start(clock="cpu")  # the benchmark makes it share a processor
     work()
     return lineprof.stop()
 
