@@ -9,8 +9,12 @@ add_library(lineprof_trainee_vm OBJECT "${whole_lua}")
 lineprof_configure_lua(lineprof_trainee_vm)
 # gcc finds a function's profile by a hash that includes this name.
 set(same_names -dumpdir "${training}/" -dumpbase whole.c -dumpbase-ext .c)
-target_compile_options(lineprof_trainee_vm PRIVATE -fprofile-generate -g0
-                                                   ${same_names})
+# Only the files that count. If the libraries and the collector were faster than
+# in the user's own Lua, their shares of the time would be too small.
+set(counting_files "/lvm[.]c|/ldo[.]c|/lineprof_wiring[.]h")
+target_compile_options(
+  lineprof_trainee_vm PRIVATE -fprofile-generate -g0 ${same_names}
+                              "-fprofile-filter-files=${counting_files}")
 
 add_executable(lineprof_trainee "${wired_directory}/lua.c")
 lineprof_configure_lua(lineprof_trainee)
@@ -37,5 +41,7 @@ add_dependencies(lineprof_training lineprof_trainee)
 add_dependencies(lineprof_wired_vm lineprof_training)
 
 # What the training did not reach is optimised as usual, and not for size.
-target_compile_options(lineprof_wired_vm PRIVATE -fprofile-use
-                       -fprofile-partial-training ${same_names})
+# The last two flags accept that most functions have no profile.
+target_compile_options(
+  lineprof_wired_vm PRIVATE -fprofile-use -fprofile-partial-training
+  ${same_names} -fprofile-correction -Wno-missing-profile)
