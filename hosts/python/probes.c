@@ -59,8 +59,9 @@ bool lp_calibrate(void) {
     probes = PyDict_GetItemString(names, "probes");
     lineprof_calibrate(recorder, run, NULL);
     probes = NULL;
-    lineprof_add_note(recorder, "Not all of the cost of tracing can be taken "
-                                "out, so short lines and calls look slow.");
+    lineprof_add_note(recorder,
+                      "The cost of tracing is only estimated, so short lines "
+                      "and calls can look far slower or faster than they are.");
   }
   lp_use_recorder(recorder);
   Py_XDECREF(result);
