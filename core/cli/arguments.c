@@ -91,6 +91,20 @@ static bool fail_flag(const lp_command *command, const flag_list *list,
                              name, argument);
 }
 
+/*
+ * getopt_long accepts any unique beginning of a name. A command line that used
+ * one would break as soon as a later release added a similar flag.
+ */
+static bool check_spelling(const char *name, char **values,
+                           lineprof_error *error) {
+  const char *word = values[optind - (optarg == values[optind - 1] ? 2 : 1)];
+  int length = (int)strcspn(word, "=");
+  return (size_t)length == strlen("--") + strlen(name) ||
+         lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                       "unknown option '%.*s'; write '--%s' in full", length,
+                       word, name);
+}
+
 static bool add_choice(lp_arguments *arguments, size_t *capacity,
                        lp_choice choice) {
   if (arguments->choice_count == *capacity) {
@@ -113,12 +127,16 @@ bool lp_parse_arguments(const lp_command *command, int count, char **values,
   fill_tables(command, &list, &tables);
   *arguments = (lp_arguments){0};
   size_t capacity = 0;
-  int code = 0;
-  while ((code = getopt_long(count, values, tables.letters, tables.options,
-                             NULL)) != -1) {
+  for (int code = 0, named = -1;
+       (code = getopt_long(count, values, tables.letters, tables.options,
+                           &named)) != -1;
+       named = -1) {
     size_t index = find_flag(&list, code);
     if (index == list.count) {
       return fail_flag(command, &list, values[optind - 1], error);
+    }
+    if (named >= 0 && !check_spelling(list.spellings[index], values, error)) {
+      return false;
     }
     const lp_flag *flag = &list.flags[index];
     arguments->wants_help |= index == list.count - 1;

@@ -51,6 +51,7 @@ class Launch(Case):
         for words, advice in [
             (["--engine", "sample", "app.py"], "use engine=hook"),
             (["--memory", "app.py"], "leave the option 'memory' out"),
+            (["--qui", "app.py"], "unrecognized arguments: --qui"),
             (["--clock", "moon", "app.py"], "wall|cpu"),
             (["-o", "app.py", "app.py"], "would replace the input"),
             (["-o", "no/where", "app.py"], "no/where"),

@@ -83,6 +83,11 @@ static void mistakes_are_named_before_anything_runs(void **state) {
   assert_trouble("lineprof run -zq app.lua", "'-z'");
   assert_trouble("lineprof run --quiet=1 app.lua", "takes no value");
   assert_trouble("lineprof run --clock", "needs a value");
+  assert_trouble("lineprof run --eng hook app.lua",
+                 "'--eng'; write '--engine'");
+  assert_trouble("lineprof run --eng=hook app.lua",
+                 "'--eng'; write '--engine'");
+  assert_trouble("lineprof report a.lineprof --al", "'--al'; write '--all'");
   assert_trouble("lineprof run --clock moon app.lua", "'moon'");
   assert_trouble("lineprof run -o gone/x app.lua", "'gone/x'");
   assert_trouble("lineprof run --listing gone/y app.lua", "'gone/y'");

@@ -15,7 +15,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python3 -m lineprof", argument_default=argparse.SUPPRESS,
         usage="%(prog)s [options] SCRIPT [ARGUMENTS...]",
-        description="Run a script and save its profile.")
+        description="Run a script and save its profile.", allow_abbrev=False)
     for option in map(_native.describe_option, itertools.count()):
         if option is None:
             break
