@@ -197,9 +197,9 @@ static void a_state_moves_between_busy_threads(void **engine) {
   pthread_t players[2];
   for (int index = 0; index < 2; index++) {
     pthread_attr_t own;
-    REQUIRE(pthread_attr_init(&own) == 0 &&
-            pthread_attr_setstack(&own, stacks[index], STACK_SIZE) == 0 &&
-            pthread_create(&players[index], &own, take_turns, &game) == 0);
+    REQUIRE(pthread_attr_init(&own) == 0);
+    REQUIRE(pthread_attr_setstack(&own, stacks[index], STACK_SIZE) == 0);
+    REQUIRE(pthread_create(&players[index], &own, take_turns, &game) == 0);
     pthread_attr_destroy(&own);
   }
   for (int index = 0; index < 2; index++) {
