@@ -1,5 +1,6 @@
 #include "record/intervals.h"
 
+#include "base/bounds.h"
 #include "record/calibration.h"
 
 /* In events. Long phases let the processor's branch prediction settle. */
@@ -8,18 +9,14 @@ enum { TIMED_PHASE = 256, COASTING_PHASE = 4096, MEMORY_IN_RUNS = 64 };
 /* More would let a line's short runs hide a later long one. */
 #define MAX_DEBT (500 * LP_FINE)
 
-static int64_t larger(int64_t left, int64_t right) {
-  return left > right ? left : right;
-}
-
 static void learn(const lineprof_recorder *recorder, lp_place *place,
                   int64_t fine) {
   place->recent_time += fine - place->recent_time / MEMORY_IN_RUNS;
   place->recent_steps += (recorder->steps + 1) * MEMORY_IN_RUNS -
                          place->recent_steps / MEMORY_IN_RUNS;
   place->step_time =
-      larger(place->recent_time * MEMORY_IN_RUNS / place->recent_steps,
-             recorder->costs[LP_COST_LEAST_STEP]);
+      lp_larger(place->recent_time * MEMORY_IN_RUNS / place->recent_steps,
+                recorder->costs[LP_COST_LEAST_STEP]);
   place->steady_runs += place->steady_runs < LP_STEADY_RUNS;
 }
 
@@ -38,8 +35,8 @@ static void book_short(lineprof_recorder *recorder, int64_t ticks) {
     learn(recorder, place, fine);
   }
   fine += place->debt;
-  int64_t time_ns = larger(fine, least_time(recorder)) / LP_FINE;
-  place->debt = larger(fine - time_ns * LP_FINE, -MAX_DEBT);
+  int64_t time_ns = lp_larger(fine, least_time(recorder)) / LP_FINE;
+  place->debt = lp_larger(fine - time_ns * LP_FINE, -MAX_DEBT);
   lp_book(recorder, time_ns);
 }
 
@@ -48,8 +45,8 @@ static void book_long(lineprof_recorder *recorder, int64_t now) {
       lp_stopwatch_long_interval(&recorder->stopwatch, recorder->since, now);
   int64_t least = least_time(recorder) / LP_FINE;
   recorder->top->place->steady_runs = 0;
-  lp_book(recorder, larger(length - cost_of_interval(recorder) / LP_FINE,
-                           least < length ? least : length));
+  lp_book(recorder, lp_larger(length - cost_of_interval(recorder) / LP_FINE,
+                              least < length ? least : length));
 }
 
 __attribute__((noinline)) void

@@ -1,5 +1,6 @@
 #include "record/sampler.h"
 
+#include "base/bounds.h"
 #include "record/options.h"
 #include "record/session.h"
 
@@ -24,14 +25,6 @@ enum {
   CALM_FACTOR = 3      /* and fewer still while there are none */
 };
 
-static int64_t larger(int64_t left, int64_t right) {
-  return left > right ? left : right;
-}
-
-static int64_t smaller(int64_t left, int64_t right) {
-  return left < right ? left : right;
-}
-
 static bool uses_signal(const lineprof_session *session) {
   return session->host.timing == LINEPROF_TIMING_SIGNAL;
 }
@@ -48,12 +41,12 @@ static lp_moment read_moment(lineprof_session *session) {
 }
 
 static int64_t claim_cpu(lp_sampler *sampler, int64_t cpu) {
-  return larger(cpu - atomic_exchange(&sampler->cpu_claimed, cpu), 0);
+  return lp_larger(cpu - atomic_exchange(&sampler->cpu_claimed, cpu), 0);
 }
 
 static int64_t unclaimed_wait(const lineprof_session *session, lp_moment now) {
   int64_t wait = now.wall - now.cpu - session->sampler.wait_claimed;
-  return session->recorder->cpu_clock ? 0 : larger(wait, 0);
+  return session->recorder->cpu_clock ? 0 : lp_larger(wait, 0);
 }
 
 static int64_t claim_wait(lineprof_session *session, lp_moment now) {
@@ -96,7 +89,7 @@ static int64_t claim_time_off(lineprof_session *session) {
   if (has_blocked) {
     sampler->unseen_wait = wait;
   }
-  int64_t preempted = larger(wait - sampler->unseen_wait, 0);
+  int64_t preempted = lp_larger(wait - sampler->unseen_wait, 0);
   sampler->wait_claimed += preempted;
   return preempted;
 }
@@ -122,12 +115,12 @@ static void set_pace(lineprof_session *session) {
   if (rate > 0) {
     interval = LP_SECOND / rate;
   } else if (sampler->sampled_ns < LONGEST_INTERVAL * LONGEST_INTERVAL / PACE) {
-    interval =
-        larger(SHORTEST_INTERVAL, geometric_mean(sampler->sampled_ns, PACE,
-                                                 larger(sampler->interval, 1)));
+    interval = lp_larger(SHORTEST_INTERVAL,
+                         geometric_mean(sampler->sampled_ns, PACE,
+                                        lp_larger(sampler->interval, 1)));
   }
   int64_t least = sampler->settling_ns * (rate > 0 ? 4 : SETTLING_SHARE);
-  sampler->interval = larger(interval, least);
+  sampler->interval = lp_larger(interval, least);
 }
 
 void lp_sampler_start(lineprof_session *session) {
@@ -199,7 +192,7 @@ int64_t lp_sampler_unclaimed(lineprof_session *session) {
   if (!is_sampled(session) || !wants_stackless_time(session)) {
     return 0;
   }
-  return larger(sampler->halted.cpu - sampler->cpu_claimed, 0) +
+  return lp_larger(sampler->halted.cpu - sampler->cpu_claimed, 0) +
          unclaimed_wait(session, sampler->halted);
 }
 
@@ -266,7 +259,7 @@ void lp_sampler_settle(lineprof_session *session) {
     /* It rises slowly, because being preempted once is not a deep stack. */
     int64_t cost = lp_wall_time() - start;
     int64_t most = 2 * sampler->settling_ns + LP_MICROSECOND;
-    sampler->settling_ns = smaller(cost, most);
+    sampler->settling_ns = lp_smaller(cost, most);
     set_pace(session);
   }
 }
@@ -344,8 +337,8 @@ static void watch_for_waits(lineprof_session *session) {
 
 static int64_t watch_interval(const lp_sampler *sampler, int64_t now) {
   int64_t interval = sampler->interval;
-  interval =
-      larger(smaller(interval * WATCH_FACTOR, LONGEST_INTERVAL), interval);
+  interval = lp_larger(lp_smaller(interval * WATCH_FACTOR, LONGEST_INTERVAL),
+                       interval);
   return now < sampler->calm_from ? interval : interval * CALM_FACTOR;
 }
 
@@ -370,7 +363,7 @@ int64_t lp_sampler_tick(lineprof_session *session, int64_t now) {
     interval = watch_interval(sampler, now);
   } else if (!session->recording) {
     /* Short resumptions need ticks too, but a long pause must stay cheap. */
-    interval = larger(interval, LP_MILLISECOND);
+    interval = lp_larger(interval, LP_MILLISECOND);
   }
   sampler->next_tick = now + jitter(sampler, interval);
   if (session->recording && !uses_signal(session)) {

@@ -1,17 +1,10 @@
 -- How far each engine's times are from those of an unprofiled run.
-local json = require "dkjson"
 local measure = require "measure"
 local setup = require "setup"
 
-local function last_profile()
-  local _, _, text =
-    measure.time(setup.command .. " report --format json profile")
-  return json.decode(text)
-end
-
 local function profile_of(engine, arguments)
   measure.time(engine.prefix .. arguments)
-  return last_profile()
+  return setup.last_profile()
 end
 
 local function shares(times)
@@ -102,7 +95,7 @@ local function straight_rows(rounds)
 end
 
 local function reported_share(_, plain_seconds)
-  local profile = last_profile()
+  local profile = setup.last_profile()
   return (profile.elapsed_ns - profile.overhead_ns) / 1e9 / plain_seconds
 end
 

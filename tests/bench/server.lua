@@ -85,9 +85,7 @@ end
 
 -- A server that recorded nothing would give a flattering figure.
 local function check_profile(requests)
-  local _, _, json =
-    measure.time(setup.command .. " report --format json profile")
-  local hits = require("dkjson").decode(json).files[1].lines[1].hits
+  local hits = setup.last_profile().files[1].lines[1].hits
   assert(hits >= requests, "the profile lacks requests that wrk counted")
 end
 

@@ -1,5 +1,8 @@
 -- The workloads, and the ways of running one.
-local quote = require("measure").quote
+local json = require "dkjson"
+local measure = require "measure"
+
+local quote = measure.quote
 
 local setup = {
   source = assert(os.getenv "BENCH_SOURCE_DIR", "use scripts/bench"),
@@ -7,6 +10,13 @@ local setup = {
 }
 
 setup.command = quote(setup.build .. "/bin/lineprof")
+
+-- The JSON report of the file `profile`, which each profiled run replaces.
+function setup.last_profile()
+  local _, _, text =
+    measure.time(setup.command .. " report --format json profile")
+  return json.decode(text)
+end
 
 function setup.script(name, scale)
   local path = ("%s/tests/bench/workloads/%s.lua"):format(setup.source, name)

@@ -3,6 +3,7 @@
  * profile does not have. A walk of the call tree gives the times, and calls
  * that take no time make up the counts.
  */
+#include "base/bounds.h"
 #include "report/export/export.h"
 #include "report/export/graph.h"
 #include "report/export/labels.h"
@@ -76,10 +77,6 @@ static void complete_tree(writer *out) {
   }
 }
 
-static int64_t smaller(int64_t left, int64_t right) {
-  return left < right ? left : right;
-}
-
 /* Gives no function more than `cap` empty calls, and returns their sum. */
 static int64_t allot_calls(const writer *out, int64_t cap) {
   int64_t sum = 0;
@@ -88,7 +85,8 @@ static int64_t allot_calls(const writer *out, int64_t cap) {
     routine *callee = &out->routines[index];
     int64_t lack =
         out->report->totals.functions[index].calls.all - callee->branches;
-    callee->empty_calls = callee->unplaced = lack > 0 ? smaller(lack, cap) : 0;
+    callee->empty_calls = callee->unplaced =
+        lack > 0 ? lp_smaller(lack, cap) : 0;
     sum += callee->empty_calls;
   }
   return sum;
@@ -161,8 +159,8 @@ static void put_empty_calls(const writer *out, int caller) {
   for (size_t index = 0; index < out->calls[caller].count; index++) {
     const lp_edge *edge = &out->calls[caller].edges[index];
     routine *callee = &out->routines[edge->callee];
-    int64_t walked = smaller(callee->walked, edge->calls);
-    int64_t count = smaller(edge->calls - walked, callee->unplaced);
+    int64_t walked = lp_smaller(callee->walked, edge->calls);
+    int64_t count = lp_smaller(edge->calls - walked, callee->unplaced);
     callee->walked -= walked;
     callee->unplaced -= count;
     char call[32];
