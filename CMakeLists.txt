@@ -10,6 +10,7 @@ endif()
 include(cmake/Compiler.cmake)
 
 add_subdirectory(core)
+add_subdirectory(cli)
 add_subdirectory(hosts/lua)
 add_subdirectory(hosts/python)
 include(cmake/Targets.cmake)

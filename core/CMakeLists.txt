@@ -1,7 +1,7 @@
 # What runs inside a profiled process, and so needs only libc and uthash.
 add_library(
   lineprof_runtime OBJECT
-  base/arena.c base/error.c base/output.c base/sink.c base/text.c
+  base/arena.c base/error.c base/sink.c base/text.c
   base/version.c
   profile/layout.c profile/profile.c profile/save.c profile/totals.c
   report/annotate.c report/header.c report/hottest.c report/json.c
@@ -9,7 +9,11 @@ add_library(
   report/report.c report/summary.c report/table.c report/view.c)
 lineprof_configure(lineprof_runtime)
 target_include_directories(lineprof_runtime PRIVATE .)
-include(record/sources.cmake)
+foreach(folder options os record session timing)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  target_sources(lineprof_runtime PRIVATE ${sources})
+endforeach()
+lineprof_inline_across(record/events.c record/intervals.c)
 
 # What reads a saved profile.
 find_package(PkgConfig REQUIRED)
@@ -22,16 +26,10 @@ target_link_libraries(lineprof_reader PRIVATE PkgConfig::LINEPROF_JANSSON)
 
 include(libraries.cmake)
 
-add_executable(
-  lineprof_command
-  cli/arguments.c cli/exec.c cli/launch_lua.c cli/main.c cli/prepare.c
-  cli/report.c cli/run.c cli/supervise.c cli/unseen_lua.c)
-lineprof_configure(lineprof_command)
-target_include_directories(lineprof_command PRIVATE .)
-target_link_libraries(lineprof_command PRIVATE lineprof_static)
-set_target_properties(lineprof_command PROPERTIES OUTPUT_NAME lineprof)
-
 # The views that only the command has, and so may use other libraries.
+add_library(lineprof_views OBJECT)
+lineprof_configure(lineprof_views)
+target_include_directories(lineprof_views PUBLIC .)
 foreach(folder report/terminal report/html report/export compare)
   include(${folder}/sources.cmake)
 endforeach()

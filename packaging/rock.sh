@@ -20,7 +20,7 @@ fi
 # the wired Lua, so that there is no second list of sources to keep up.
 for file in core/*/*.c hosts/lua/*.c hosts/lua/*/*.c; do
   case $file in
-  core/cli/* | core/compare/* | hosts/lua/dispatch/*) continue ;;
+  core/compare/* | hosts/lua/dispatch/*) continue ;;
   */profile/decode.c | */profile/load.c | */profile/validate.c) continue ;;
   */events.c | */intervals.c | */heap.c | */hook.c | */tracer.c) mode=$across ;;
   *) mode=-fno-lto ;;

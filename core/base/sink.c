@@ -1,6 +1,6 @@
 #include "base/sink.h"
 
-#include "base/output.h"
+#include "os/output.h"
 
 #include <errno.h>
 #include <stdarg.h>

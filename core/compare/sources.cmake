@@ -7,6 +7,3 @@ add_library(
   compare/subsequence.c)
 lineprof_configure(lineprof_compare)
 target_include_directories(lineprof_compare PUBLIC .)
-
-target_sources(lineprof_command PRIVATE cli/diff.c cli/merge.c)
-target_link_libraries(lineprof_command PRIVATE lineprof_compare m)

@@ -1,8 +1,8 @@
 /* Streams a profile out as JSON. docs/format.md describes the result. */
 #include "profile/file.h"
 
-#include "base/output.h"
 #include "base/text.h"
+#include "os/output.h"
 #include "profile/layout.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "record/calibration.h"
 
+#include "options/options.h"
 #include "record/intervals.h"
-#include "record/options.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The entry points that a simple host calls as its program runs. */
 #include "record/intervals.h"
-#include "record/session.h"
+#include "session/session.h"
 
 /*
  * An event is too short to take a lock. Instead, the timer thread raises

@@ -1,8 +1,8 @@
 /* A recorder's life, its memory and its notes. */
 #include "record/recorder.h"
 
+#include "options/options.h"
 #include "record/calibration.h"
-#include "record/options.h"
 #include "record/stacks.h"
 
 #include <sys/resource.h>

@@ -10,8 +10,8 @@
 
 #include "base/arena.h"
 #include "profile/profile.h"
-#include "record/clock.h"
 #include "record/hash.h"
+#include "timing/stopwatch.h"
 
 #define LP_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

@@ -1,5 +1,5 @@
 /* Copies a recorder's tables into a finished profile. */
-#include "record/command.h"
+#include "os/command_line.h"
 #include "record/intervals.h"
 
 static bool copy_sources(const lineprof_recorder *recorder,

@@ -1,6 +1,6 @@
 #include "report/summary.h"
 
-#include "base/output.h"
+#include "os/output.h"
 #include "report/annotate.h"
 #include "report/header.h"
 

@@ -21,9 +21,5 @@ if(LINEPROF_SANITIZE MATCHES fuzzer)
   target_sources(fuzz_profile PRIVATE numbers.c)
 endif()
 
-# Every view: all of the command but its command line.
-add_dependencies(fuzz_profile lineprof_command)
-target_link_libraries(
-  fuzz_profile
-  PRIVATE lineprof_compare lineprof_exports m
-          "$<FILTER:$<TARGET_OBJECTS:lineprof_command>,EXCLUDE,/cli/[^/]*$>")
+target_link_libraries(fuzz_profile PRIVATE lineprof_views lineprof_compare
+                                           lineprof_exports m)

@@ -1,7 +1,7 @@
 /* Any text is refused with a message, or survives the trip to a child. */
 #include "target.h"
 
-#include "record/options.h"
+#include "options/options.h"
 
 #include <stdlib.h>
 #include <string.h>

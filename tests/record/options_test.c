@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "record/options.h"
+#include "options/options.h"
 
 #include <stdlib.h>
 #include <string.h>

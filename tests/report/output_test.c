@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "base/output.h"
+#include "os/output.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -10,10 +10,10 @@ find_file(
 set(LINEPROF_HTML_LANGUAGES "lua;python"
     CACHE STRING "The CodeMirror modes that the HTML report carries")
 
-target_sources(lineprof_command PRIVATE report/html/formats.c)
+target_sources(lineprof_views PRIVATE report/html/formats.c)
 if(NOT LINEPROF_CODEMIRROR OR NOT LINEPROF_CODEMIRROR_LICENCE)
   message(STATUS "The HTML report needs CodeMirror 5 (libjs-codemirror)")
-  target_sources(lineprof_command PRIVATE report/html/missing.c)
+  target_sources(lineprof_views PRIVATE report/html/missing.c)
   return()
 endif()
 
@@ -41,4 +41,4 @@ add_custom_command(
           "${LINEPROF_CODEMIRROR_LICENCE}" ${libraries} ${modules}
   COMMENT "Putting the HTML report's page together"
   VERBATIM)
-target_sources(lineprof_command PRIVATE report/html/html.c "${embedded}")
+target_sources(lineprof_views PRIVATE report/html/html.c "${embedded}")

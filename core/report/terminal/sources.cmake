@@ -1,5 +1,5 @@
 target_sources(
-  lineprof_command
+  lineprof_views
   PRIVATE report/terminal/branches.c
           report/terminal/bytecode.c
           report/terminal/choice.c

@@ -1,0 +1,65 @@
+#include "os/clock.h"
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+static int64_t nanoseconds(struct timespec time) {
+  return time.tv_sec * LP_SECOND + time.tv_nsec;
+}
+
+struct timespec lp_timespec(int64_t time_ns) {
+  return (struct timespec){time_ns / LP_SECOND, time_ns % LP_SECOND};
+}
+
+int64_t lp_wall_time(void) {
+  struct timespec time = {0};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return nanoseconds(time);
+}
+
+int64_t lp_cpu_clock_read(lp_cpu_clock *clock) {
+  struct timespec time;
+  /* A clock that was never bound is zeroed, which spells CLOCK_REALTIME. */
+  if (clock->id == CLOCK_REALTIME || clock_gettime(clock->id, &time) != 0) {
+    return clock->latest;
+  }
+  int64_t now = nanoseconds(time) + clock->offset;
+  clock->latest = now;
+  return now;
+}
+
+void lp_cpu_clock_bind(lp_cpu_clock *clock) {
+  clockid_t id = CLOCK_THREAD_CPUTIME_ID;
+  struct timespec time = {0};
+  int64_t before = lp_cpu_clock_read(clock);
+  clock->thread = pthread_self();
+  pthread_getcpuclockid(clock->thread, &id);
+  clock_gettime(id, &time);
+  clock->offset = before - nanoseconds(time);
+  clock->id = id;
+}
+
+static _Thread_local bool is_timer_thread;
+
+void lp_mark_timer_thread(bool marked) { is_timer_thread = marked; }
+
+bool lineprof_on_timer_thread(void) { return is_timer_thread; }
+
+bool lp_cpu_clock_follow(lp_cpu_clock *clock) {
+  bool moved =
+      !is_timer_thread && !pthread_equal(clock->thread, pthread_self());
+  if (moved) {
+    lp_cpu_clock_bind(clock);
+  }
+  return moved;
+}
+
+bool lp_has_steady_counter(void) {
+#ifdef __x86_64__
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx & 1U << 8);
+#else
+  return false;
+#endif
+}

@@ -1,0 +1,43 @@
+#include "os/command_line.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { MAX_BYTES = 4096, MAX_QUOTED_BYTES = 4 * MAX_BYTES + 8 };
+
+static char *append_word(char *end, const char *word) {
+  static const char special[] = " \t\n\r'\"\\$`|&;<>()*?[]{}#~!";
+  if (*word != '\0' && word[strcspn(word, special)] == '\0') {
+    return stpcpy(end, word);
+  }
+  *end++ = '\'';
+  for (; *word != '\0'; word++) {
+    if (*word == '\'') {
+      end = stpcpy(end, "'\\'");
+    }
+    *end++ = *word;
+  }
+  return stpcpy(end, "'");
+}
+
+const char *lp_command_line(lp_arena *arena) {
+  char words[MAX_BYTES + 1] = {0};
+  size_t size = 0;
+  char *line = lp_arena_array(arena, MAX_QUOTED_BYTES, 1);
+  FILE *file = fopen("/proc/self/cmdline", "rbe");
+  if (file != NULL) {
+    size = fread(words, 1, MAX_BYTES, file);
+    fclose(file);
+  }
+  if (line == NULL || size == 0) {
+    return line != NULL ? program_invocation_short_name : NULL;
+  }
+  /* The interpreter's directory only pushes the script out of sight. */
+  const char *slash = strrchr(words, '/');
+  char *end = append_word(line, slash != NULL ? slash + 1 : words);
+  for (size_t at = strlen(words) + 1; at < size; at += strlen(words + at) + 1) {
+    end = append_word(stpcpy(end, " "), words + at);
+  }
+  stpcpy(end, size == MAX_BYTES ? " ..." : "");
+  return line;
+}

@@ -1,8 +1,0 @@
-/* Has the scheduler run the timer thread when it is due. */
-#ifndef LINEPROF_RECORD_PUNCTUAL_H
-#define LINEPROF_RECORD_PUNCTUAL_H
-
-/* It affects only the calling thread, and not its share of the processor. */
-void lp_make_punctual(void);
-
-#endif

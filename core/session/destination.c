@@ -1,0 +1,248 @@
+#include "session/destination.h"
+
+#include "base/sink.h"
+#include "base/text.h"
+#include "options/options.h"
+#include "os/clock.h"
+#include "os/output.h"
+#include "report/summary.h"
+#include "session/signals.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Holds the id of the process that owns the plain file names. */
+static const char root_variable[] = "LINEPROF_ROOT";
+
+static bool was_forked;
+static int states; /* how many the environment has started in this process */
+
+static bool is_standard_error(const char *path) {
+  return strcmp(path, "-") == 0;
+}
+
+static bool make_absolute(lp_arena *arena, const char **path,
+                          lineprof_error *error) {
+  char directory[PATH_MAX];
+  if (*path == NULL || **path == '/') {
+    return true;
+  }
+  if (getcwd(directory, sizeof directory) == NULL) {
+    return lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
+                         "cannot find the current directory: %s; give the "
+                         "output an absolute path",
+                         strerror(errno));
+  }
+  *path = lp_arena_format(arena, "%s/%s", directory[1] ? directory : "", *path);
+  return *path != NULL || lp_out_of_memory(error);
+}
+
+static const char *default_name(lp_arena *arena, const char *script) {
+  const char *name = script != NULL ? script : program_invocation_short_name;
+  const char *slash = strrchr(name, '/');
+  return lp_arena_format(arena, "%s.lineprof", slash ? slash + 1 : name);
+}
+
+bool lp_destination_start(lp_destination *destination,
+                          lineprof_options *options, const char *script,
+                          lineprof_error *error) {
+  const char *path = options->values[LP_OPTION_OUT];
+  const char *listing = options->values[LP_OPTION_LISTING];
+  bool saves = options->from_environment || options->values[LP_OPTION_EVERY] ||
+               options->values[LP_OPTION_SIGNAL];
+  if (path == NULL && saves &&
+      !(path = default_name(&options->arena, script))) {
+    return lp_out_of_memory(error);
+  }
+  if (script != NULL &&
+      ((path && !lp_check_distinct(path, script, error)) ||
+       (listing && !lp_check_distinct(listing, script, error)))) {
+    return false;
+  }
+  *destination = (lp_destination){.options = options,
+                                  .wanted = path != NULL || listing != NULL,
+                                  .plain_path = path,
+                                  .plain_listing = listing};
+  return make_absolute(&options->arena, &destination->plain_path, error) &&
+         ((listing != NULL && is_standard_error(listing)) ||
+          make_absolute(&options->arena, &destination->plain_listing, error));
+}
+
+void lp_destination_forked(void) {
+  was_forked = true;
+  states = 0;
+}
+
+/* A program that inherits LINEPROF must not overwrite its parent's file. */
+static bool is_child(const lp_destination *destination) {
+  if (was_forked || !destination->options->from_environment) {
+    return was_forked;
+  }
+  char own[24];
+  snprintf(own, sizeof own, "%ld", (long)getpid());
+  const char *root = getenv(root_variable);
+  if (root == NULL) {
+    setenv(root_variable, own, 0);
+  }
+  return root != NULL && strcmp(root, own) != 0;
+}
+
+static bool add_suffix(lp_arena *arena, const char *plain, const char *suffix,
+                       const char **path) {
+  bool keeps_name = plain == NULL || is_standard_error(plain) ||
+                    strncmp(plain, "/dev/", 5) == 0;
+  *path = keeps_name ? plain : lp_arena_format(arena, "%s%s", plain, suffix);
+  return plain == NULL || *path != NULL;
+}
+
+static bool name_files(lp_destination *destination, bool child, int state) {
+  lp_arena *arena = &destination->options->arena;
+  char suffix[48] = "";
+  int used =
+      child ? snprintf(suffix, sizeof suffix, ".%ld", (long)getpid()) : 0;
+  if (state > 1) {
+    snprintf(suffix + used, sizeof suffix - (size_t)used, ".%d", state);
+  }
+  destination->further = suffix[0] != '\0';
+  return add_suffix(arena, destination->plain_path, suffix,
+                    &destination->path) &&
+         add_suffix(arena, destination->plain_listing, suffix,
+                    &destination->listing);
+}
+
+static bool is_renamable(const lp_destination *destination) {
+  return destination->path != NULL &&
+         destination->path != destination->plain_path;
+}
+
+bool lp_destination_clashes(const lp_destination *one,
+                            const lp_destination *other) {
+  return one != other && is_renamable(one) && is_renamable(other) &&
+         strcmp(one->path, other->path) == 0;
+}
+
+bool lp_destination_choose(lp_destination *destination,
+                           bool (*is_taken)(const lp_destination *),
+                           lineprof_error *error) {
+  bool counted = destination->options->from_environment;
+  bool child = is_child(destination);
+  int state = counted ? states : 0;
+  do {
+    if (!name_files(destination, child, ++state)) {
+      return lp_out_of_memory(error);
+    }
+    /* Process ids are reused, so an earlier child may have had this name. */
+  } while (is_taken(destination) || (child && is_renamable(destination) &&
+                                     access(destination->path, F_OK) == 0));
+  states = counted ? state : states;
+  return true;
+}
+
+bool lp_destination_check(const lp_destination *destination,
+                          lineprof_error *error) {
+  const char *listing = destination->listing;
+  if (listing && is_renamable(destination) &&
+      strcmp(listing, destination->path) == 0) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                         "the options 'out' and 'listing' name one file; give "
+                         "each its own");
+  }
+  return (!destination->path || lp_check_writable(destination->path, error)) &&
+         (listing == NULL || is_standard_error(listing) ||
+          lp_check_writable(listing, error));
+}
+
+static bool write_line(const void *subject, FILE *out, lineprof_error *error) {
+  const char *const *parts = subject;
+  lp_sink sink;
+  lp_sink_open(&sink, out);
+  lp_put(&sink, "lineprof: ");
+  lp_put(&sink, parts[0]);
+  lp_put_shown(&sink, lp_text_of(parts[1]), INT_MAX);
+  lp_end_line(&sink);
+  return lp_sink_close(&sink, error);
+}
+
+void lp_warn(const char *context, const char *message) {
+  const char *parts[] = {context, message};
+  lp_write_stream(stderr, write_line, parts, NULL);
+}
+
+static bool write_whole_listing(const void *profile, FILE *out,
+                                lineprof_error *error) {
+  lineprof_view *view = lineprof_view_new();
+  bool written = view == NULL
+                     ? lp_out_of_memory(error)
+                     : lineprof_view_set(view, "all", NULL, error) &&
+                           lineprof_write_listing(profile, view, out, error);
+  lineprof_view_free(view);
+  return written;
+}
+
+static void write_listing(const char *path, const lineprof_profile *profile) {
+  lineprof_error error;
+  if (is_standard_error(path)) {
+    lp_write_stream(stderr, write_whole_listing, profile, NULL);
+  } else if (!lp_write_file(path, write_whole_listing, profile, &error)) {
+    lp_warn("the listing was not saved: ", error.message);
+  }
+}
+
+typedef struct summary {
+  const lineprof_profile *profile;
+  const char *path;
+} summary;
+
+static bool write_summary(const void *subject, FILE *out,
+                          lineprof_error *error) {
+  const summary *parts = subject;
+  return lp_write_summary(parts->profile, parts->path, out, error);
+}
+
+/*
+ * So that on a terminal or in one log the summary comes last. Not when a signal
+ * ends the program, which would have lost that output, nor in a child, whose
+ * buffer may hold a copy of its parent's.
+ */
+static void flush_program_output(void) {
+  if (!lineprof_on_timer_thread() && lp_signals_ending() == 0 && !was_forked &&
+      ftrylockfile(stdout) == 0) {
+    fflush(stdout);
+    funlockfile(stdout);
+  }
+}
+
+void lp_destination_finish(const lp_destination *destination,
+                           const lineprof_profile *profile,
+                           const lineprof_error *cause) {
+  if (!destination->wanted) {
+    return;
+  }
+  if (profile == NULL) {
+    lp_warn("the profile was not saved: ", cause->message);
+    return;
+  }
+  lineprof_error error;
+  const lineprof_options *options = destination->options;
+  bool talks = options->from_environment && !options->values[LP_OPTION_QUIET];
+  bool failed = destination->path != NULL &&
+                !lineprof_profile_save(profile, destination->path, &error);
+  if (talks || failed || destination->listing != NULL) {
+    flush_program_output();
+  }
+  if (destination->listing != NULL) {
+    write_listing(destination->listing, profile);
+  }
+  if (failed) {
+    lp_warn("the profile was not saved: ", error.message);
+  }
+  if (failed || (talks && !destination->further)) {
+    summary parts = {profile, failed ? NULL : destination->path};
+    lp_write_stream(stderr, write_summary, &parts, NULL);
+  } else if (talks) {
+    lp_warn("saved ", destination->path);
+  }
+}

@@ -1,0 +1,41 @@
+/* Where a session's results go, and the writing of them at its end. */
+#ifndef LINEPROF_SESSION_DESTINATION_H
+#define LINEPROF_SESSION_DESTINATION_H
+
+#include "base/arena.h"
+
+/* Paths are absolute, so that a chdir moves nothing. Each may be NULL. */
+typedef struct lp_destination {
+  lineprof_options *options; /* whose arena holds the strings */
+  bool wanted;               /* there is anything to write at all */
+  const char *plain_path;
+  const char *plain_listing;
+  const char *path; /* with the suffix for this process and state */
+  const char *listing;
+  bool further; /* it has a suffix, so it is one of several */
+} lp_destination;
+
+bool lp_destination_start(lp_destination *destination,
+                          lineprof_options *options, const char *script,
+                          lineprof_error *error);
+
+/* Adds the suffixes. The process's lock is held. */
+bool lp_destination_choose(lp_destination *destination,
+                           bool (*is_taken)(const lp_destination *),
+                           lineprof_error *error);
+bool lp_destination_clashes(const lp_destination *one,
+                            const lp_destination *other);
+void lp_destination_forked(void);
+
+bool lp_destination_check(const lp_destination *destination,
+                          lineprof_error *error);
+
+/* Writes the outputs and the summary. With no profile, `cause` says why. */
+void lp_destination_finish(const lp_destination *destination,
+                           const lineprof_profile *profile,
+                           const lineprof_error *cause);
+
+/* Prints one line on standard error. */
+void lp_warn(const char *context, const char *message);
+
+#endif

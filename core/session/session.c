@@ -1,0 +1,288 @@
+#include "session/session.h"
+
+#include "options/options.h"
+#include "record/intervals.h"
+#include "session/process.h"
+
+#include <errno.h>
+
+/* The timer thread holds the mutex for less time than a sleep would cost. */
+enum { SPINS = 400 };
+
+void lineprof_session_hold(lineprof_session *session) {
+  for (int spin = 0; spin < SPINS; spin++) {
+    if (pthread_mutex_trylock(&session->mutex) == 0) {
+      return;
+    }
+  }
+  pthread_mutex_lock(&session->mutex);
+}
+
+void lineprof_session_release(lineprof_session *session) {
+  pthread_mutex_unlock(&session->mutex);
+}
+
+void lineprof_session_lock(lineprof_session *session) {
+  int saved_errno = errno;
+  lineprof_session_hold(session);
+  if (session->lock_depth++ == 0) {
+    session->inside = true;
+    session->saved_errno = saved_errno;
+    lp_interval_close(session->recorder);
+    lp_sampler_halt(session);
+    if (lp_cpu_clock_follow(&session->recorder->cpu)) {
+      lp_ticker_move(&session->ticker);
+      lp_sampler_moved(session);
+    }
+  }
+}
+
+void lineprof_session_unlock(lineprof_session *session) {
+  int saved_errno = errno;
+  if (--session->lock_depth == 0) {
+    saved_errno = session->saved_errno;
+    lp_sampler_go_on(session);
+    if (lp_recorder_is_timed(session->recorder)) {
+      lp_interval_restart(session->recorder);
+    }
+    session->inside = false;
+  }
+  lineprof_session_release(session);
+  errno = saved_errno;
+}
+
+/* Locks the session for work that reads the figures, or stops the clock. */
+static void lock_up_to_date(lineprof_session *session) {
+  lineprof_session_hold(session);
+  if (session->host.catch_up && session->recording && !session->lock_depth) {
+    session->host.catch_up(session->host.context);
+  }
+  lineprof_session_lock(session);
+  lineprof_session_release(session);
+}
+
+/* Brings the recorder, and then the host, in line with what is wished. */
+static void follow_wishes(lineprof_session *session) {
+  bool wrapped = session->options->values[LP_OPTION_WRAPPED] != NULL;
+  bool wanted = session->resumed && !session->held && !session->finished &&
+                (!wrapped || session->wrapped_running);
+  if (wanted != session->recording) {
+    lp_sampler_settle(session);
+    lp_sampler_account(session);
+    session->recording = wanted;
+    (wanted ? lineprof_resume : lineprof_pause)(session->recorder);
+  }
+  if (wanted == session->followed) {
+    return;
+  }
+  if (lineprof_on_timer_thread()) {
+    session->requests |= LP_REQUEST_FOLLOW;
+    /* A blocked VM cannot say where it waits, so the host has to look. */
+    if (wanted && session->host.catch_up != NULL) {
+      session->host.catch_up(session->host.context);
+    }
+    return;
+  }
+  session->followed = wanted;
+  if (session->host.follow != NULL) {
+    session->host.follow(session->host.context, wanted);
+  }
+}
+
+static void set_wish(lineprof_session *session, bool *wish, bool value) {
+  lock_up_to_date(session);
+  session->begun |= value && wish == &session->resumed;
+  *wish = value;
+  follow_wishes(session);
+  lineprof_session_unlock(session);
+}
+
+void lineprof_session_pause(lineprof_session *session) {
+  set_wish(session, &session->resumed, false);
+}
+
+void lineprof_session_resume(lineprof_session *session) {
+  bool first = !session->begun;
+  set_wish(session, &session->resumed, true);
+  if (first) {
+    lp_process_wake();
+  }
+}
+
+void lineprof_session_set_wrapped(lineprof_session *session, bool running) {
+  set_wish(session, &session->wrapped_running, running);
+}
+
+static lineprof_profile *take_snapshot(lineprof_session *session,
+                                       lineprof_error *error) {
+  lp_sampler_settle(session);
+  if (session->begun && session->host.flush != NULL) {
+    session->host.flush(session->host.context);
+  }
+  lp_process_add_notes(session);
+  /* Shown in this snapshot only: the next sample still claims that time. */
+  lineprof_frame rest = {.function = session->recorder->rows[LP_ROW_UNSAMPLED]};
+  int64_t rest_ns = lp_sampler_unclaimed(session);
+  lineprof_add_stack(session->recorder, &rest, 1, rest_ns, 0);
+  lineprof_profile *profile =
+      lineprof_recorder_snapshot(session->recorder, error);
+  lineprof_add_stack(session->recorder, &rest, 1, -rest_ns, 0);
+  return profile;
+}
+
+static lineprof_profile *finish(lineprof_session *session,
+                                lineprof_error *error) {
+  bool saved_before = session->finished;
+  session->resumed = false;
+  follow_wishes(session);
+  lineprof_error cause;
+  lineprof_profile *profile = take_snapshot(session, &cause);
+  if (profile == NULL) {
+    /* An allocation that failed once may not fail again. */
+    session->recorder->losses |= LP_LOSS_MEMORY;
+    profile = take_snapshot(session, &cause);
+  }
+  if (profile == NULL && error != NULL) {
+    *error = cause;
+  }
+  if (!saved_before) {
+    lp_destination_finish(&session->destination, profile, &cause);
+  }
+  session->finished = true;
+  return profile;
+}
+
+static void save_snapshot(lineprof_session *session) {
+  lineprof_error error;
+  lineprof_profile *profile = take_snapshot(session, &error);
+  bool saved =
+      profile != NULL &&
+      lineprof_profile_save(profile, session->destination.path, &error);
+  /* Once is enough: a full disk would otherwise fill the program's log too. */
+  if (!saved && !session->save_failed) {
+    lp_warn("a snapshot was not saved: ", error.message);
+  }
+  session->save_failed = !saved;
+  lineprof_profile_free(profile);
+  /* From its end, so that slow snapshots leave the program time to run. */
+  int64_t every = lp_options_number(session->options, LP_OPTION_EVERY);
+  if (every > 0) {
+    session->next_save = lp_wall_time() + every;
+  }
+}
+
+static void start_again_in_child(lineprof_session *session) {
+  lp_cpu_clock_bind(&session->recorder->cpu);
+  lp_sampler_start(session);
+  lp_recorder_reset(session->recorder);
+  /* The kernel has zeroed a child's usage. */
+  session->recorder->first_user_ns = session->recorder->first_system_ns = 0;
+  if (session->host.reset != NULL) {
+    session->host.reset(session->host.context);
+  }
+}
+
+void lp_session_request(lineprof_session *session, unsigned requests) {
+  if (!session->recorder->attention) {
+    session->requested_at = lp_wall_time();
+  }
+  session->requests |= requests;
+  session->recorder->attention = true;
+  if (session->host.interrupt != NULL) {
+    session->host.interrupt(session->host.context, NULL);
+  }
+}
+
+void lp_session_serve(lineprof_session *session) {
+  lock_up_to_date(session);
+  unsigned requests = atomic_exchange(&session->requests, 0);
+  if (requests & LP_REQUEST_RESET) {
+    start_again_in_child(session);
+  }
+  lp_sampler_settle(session);
+  if (requests != 0) {
+    follow_wishes(session);
+  }
+  if (requests & LP_REQUEST_FINISH) {
+    lineprof_profile_free(finish(session, NULL));
+  } else if ((requests & LP_REQUEST_SAVE) && session->destination.path &&
+             !session->finished) {
+    save_snapshot(session);
+  }
+  lineprof_session_unlock(session);
+  /* Until this store, an event waits for the mutex. */
+  session->recorder->attention = session->requests != 0;
+}
+
+void lineprof_session_poll(lineprof_session *session) {
+  int saved_errno = errno;
+  bool forked = session->requests & LP_REQUEST_RESET;
+  if (forked) {
+    lp_process_restart_in_child(session);
+  }
+  lineprof_session_hold(session);
+  if (session->lock_depth == 0 && !session->stopped) {
+    lp_session_serve(session);
+  }
+  lineprof_session_release(session);
+  /* The new timer thread has passed this session over so far. */
+  if (forked) {
+    lp_process_wake();
+  }
+  if (session->finished) {
+    lp_process_await_death();
+  }
+  errno = saved_errno;
+}
+
+void lp_session_guard_event(lineprof_session *session, bool may_poll) {
+  if (may_poll && session->host.interrupt == NULL) {
+    lineprof_session_poll(session);
+  }
+  lineprof_session_hold(session);
+}
+
+lineprof_profile *lineprof_session_snapshot(lineprof_session *session,
+                                            lineprof_error *error) {
+  if (session->requests & LP_REQUEST_RESET) {
+    lineprof_session_poll(session);
+  }
+  lock_up_to_date(session);
+  lineprof_profile *profile = take_snapshot(session, error);
+  lineprof_session_unlock(session);
+  return profile;
+}
+
+lineprof_profile *lineprof_session_stop(lineprof_session *session,
+                                        lineprof_error *error) {
+  if (session->stopped) {
+    lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                  "the session was stopped already; start a new one");
+    return NULL;
+  }
+  if (session->requests & LP_REQUEST_RESET) {
+    lineprof_session_poll(session);
+  }
+  lock_up_to_date(session);
+  lineprof_profile *profile = finish(session, error);
+  session->stopped = true;
+  lineprof_session_unlock(session);
+  lp_process_remove(session);
+  return profile;
+}
+
+void lineprof_session_set_context(lineprof_session *session, void *context) {
+  session->host.context = context;
+}
+
+lineprof_recorder *lineprof_session_recorder(lineprof_session *session) {
+  return session->recorder;
+}
+
+void lp_session_init_mutex(lineprof_session *session) {
+  pthread_mutexattr_t attributes;
+  pthread_mutexattr_init(&attributes);
+  pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
+  pthread_mutex_init(&session->mutex, &attributes);
+  pthread_mutexattr_destroy(&attributes);
+}

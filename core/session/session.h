@@ -1,0 +1,69 @@
+/*
+ * A session, as the files that make it up share it.
+ *
+ * Only the VM's thread can read the VM safely, so the timer thread posts
+ * requests and the VM carries them out when it next polls. A VM that is blocked
+ * or idle never polls, and after a grace period the timer thread acts for it.
+ */
+#ifndef LINEPROF_SESSION_SESSION_H
+#define LINEPROF_SESSION_SESSION_H
+
+#include "os/cpu_timer.h"
+#include "record/recorder.h"
+#include "session/destination.h"
+#include "session/sampler.h"
+
+typedef enum lp_request {
+  LP_REQUEST_FOLLOW = 1 << 0, /* the wish to record may have changed */
+  LP_REQUEST_SAVE = 1 << 1,
+  LP_REQUEST_FINISH = 1 << 2,
+  LP_REQUEST_RESET = 1 << 3 /* this is a forked child */
+} lp_request;
+
+struct lineprof_session {
+  lineprof_host host;
+  lineprof_options *options;
+  lineprof_recorder *recorder;
+  lp_sampler sampler;
+  lp_ticker ticker;
+  lp_destination destination;
+
+  pthread_mutex_t mutex;
+  int lock_depth; /* of the brackets whose time is overhead */
+  int saved_errno;
+  atomic_bool inside; /* in one of those: a signal must keep out */
+
+  bool begun; /* the host is ready for callbacks */
+  bool resumed;
+  bool held; /* by the `delay` or the `signal` option */
+  bool wrapped_running;
+  atomic_bool recording;
+  bool followed; /* what the host was last told */
+  atomic_bool finished;
+  bool stopped;
+
+  atomic_uint requests; /* lp_request */
+  int64_t requested_at;
+  int64_t still_cpu; /* where the VM's CPU clock has stood, and since when */
+  int64_t still_since;
+  int64_t delay_until; /* wall times, or 0 */
+  int64_t next_save;
+  int toggle_signal;
+  unsigned toggles_seen;
+  bool save_failed;
+
+  lineprof_session *next; /* in the process's list */
+};
+
+void lp_session_init_mutex(lineprof_session *session);
+
+/* What an event does, in place of nothing, while `attention` is raised. */
+void lp_session_guard_event(lineprof_session *session, bool may_poll);
+
+/* Posts requests and interrupts the VM. The mutex is held. */
+void lp_session_request(lineprof_session *session, unsigned requests);
+
+/* Carries out the requests on the calling thread. The mutex is held. */
+void lp_session_serve(lineprof_session *session);
+
+#endif

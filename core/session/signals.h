@@ -1,0 +1,51 @@
+/*
+ * The signals that end a process, and those that switch recording. A handler
+ * of the program's always wins: these are only taken while nobody else wants
+ * them. The process's lock is held for all but the readers.
+ */
+#ifndef LINEPROF_SESSION_SIGNALS_H
+#define LINEPROF_SESSION_SIGNALS_H
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/*
+ * Says which semaphore wakes the timer thread. While there is none, an ending
+ * signal kills the process at once.
+ */
+void lp_signals_notify(sem_t *wake);
+
+/* Takes whichever of SIGTERM, SIGINT and SIGHUP has its default action. */
+void lp_signals_take_endings(void);
+void lp_signals_take_toggle(int number);
+
+/* Gives back all but the toggle of that number, which may be 0. */
+void lp_signals_give_back(int kept_toggle);
+
+bool lp_signals_has_toggle(int number);
+unsigned lp_signals_toggles(int number);
+
+/* The wall time at which that signal first came, or 0. */
+int64_t lp_signals_first_toggle(int number);
+
+/* The ending signal that has arrived, or 0. */
+int lp_signals_ending(void);
+
+/* Whether that signal keeps the thread in a system call for good. */
+bool lp_signals_hold(pthread_t thread);
+
+/*
+ * Says that every VM has been asked for its final save. From here on, the
+ * process ends within a time limit whatever happens.
+ */
+void lp_signals_announce(void);
+
+/* Ends the process as that signal would have. */
+void lp_signals_die(void);
+
+/* In a forked child: the parent's signals were the parent's. */
+void lp_signals_forget(void);
+
+#endif

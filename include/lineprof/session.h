@@ -1,0 +1,155 @@
+/* A recording's life, and what it asks of its host. */
+#ifndef LINEPROF_SESSION_H
+#define LINEPROF_SESSION_H
+
+#include <lineprof/host.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Sessions ---------------------------------------------------------- */
+
+typedef enum lineprof_timing {
+  LINEPROF_TIMING_EVENTS, /* the host calls the event functions */
+  LINEPROF_TIMING_THREAD, /* the timer thread reads the host's `position` */
+  LINEPROF_TIMING_SIGNAL  /* a signal on the thread's CPU time samples it */
+} lineprof_timing;
+
+/* What a host finds when it is interrupted. */
+typedef enum lineprof_activity {
+  LINEPROF_ACTIVITY_RUNNING, /* guest code is on the stack, and will poll */
+  LINEPROF_ACTIVITY_IDLE,    /* none is: the time is LINEPROF_ROW_OUTSIDE */
+  LINEPROF_ACTIVITY_HIDDEN   /* it cannot poll: LINEPROF_ROW_UNSEEN */
+} lineprof_activity;
+
+typedef struct lineprof_sample {
+  const void *position; /* from the host's `position`, or NULL */
+  int64_t time_ns;
+  int64_t count;
+} lineprof_sample;
+
+/* The processor's registers at a signal, callee-saved ones first. */
+typedef struct lineprof_registers {
+  uintptr_t values[16];
+  size_t count; /* 0 on a processor whose registers are not known */
+} lineprof_registers;
+
+/*
+ * What a session asks of its host. A host that only calls the event functions
+ * needs none of the callbacks. Each is given `context`, and runs with the
+ * session locked unless it says otherwise.
+ *
+ * When the VM has not polled for a while, because it is blocked or idle, the
+ * timer thread calls `sample` and `flush` in its place.
+ */
+typedef struct lineprof_host {
+  size_t size; /* sizeof(lineprof_host), so that it can grow */
+  lineprof_engine engine;
+  lineprof_timing timing;
+  const char *script; /* names the output file; NULL: the program does */
+  void *context;
+
+  /*
+   * Asks the VM to call lineprof_session_poll before its stack next changes.
+   * It is called from the timer thread, and in a forked child, with `registers`
+   * NULL; and unlocked from a signal handler on the VM's thread, with
+   * `registers` set. When this callback is NULL, the event functions poll.
+   */
+  lineprof_activity (*interrupt)(void *context,
+                                 const lineprof_registers *registers);
+
+  /*
+   * Under LINEPROF_TIMING_THREAD: does what `interrupt` does, and returns a
+   * token for the running instruction. It is called from the timer thread.
+   */
+  const void *(*position)(void *context);
+
+  /* Passes the present stack, with these weights, to lineprof_add_stack. */
+  void (*sample)(void *context, const lineprof_sample *samples, size_t count);
+
+  /* Hands the host's counters over, before a snapshot. */
+  void (*flush)(void *context);
+
+  /* Switches the host's counting on or off. It runs on the VM's thread. */
+  void (*follow)(void *context, bool recording);
+
+  /* Zeroes the host's counters, at a forked child's first poll. */
+  void (*reset)(void *context);
+
+  /* Reports events that it has yet to report, before a snapshot or a pause. */
+  void (*catch_up)(void *context);
+} lineprof_host;
+
+/* Whether a callback runs on the timer thread, beside the VM's own. */
+LINEPROF_API bool lineprof_on_timer_thread(void);
+
+/*
+ * Starts a session on the calling thread. It fails at once if the output cannot
+ * be written, or the options ask for another engine or for more than this one
+ * measures. The session is paused until lineprof_session_resume, so that the
+ * host can set itself up first; no callback runs before that call.
+ */
+LINEPROF_API lineprof_session *
+lineprof_session_start(const lineprof_host *host,
+                       const lineprof_options *options, lineprof_error *error);
+
+/*
+ * Replaces the host's `context`, before the first resume. It lets a host
+ * allocate its context with lineprof_resize.
+ */
+LINEPROF_API void lineprof_session_set_context(lineprof_session *session,
+                                               void *context);
+
+/* The session's recorder, which lasts until lineprof_session_free. */
+LINEPROF_API lineprof_recorder *
+lineprof_session_recorder(lineprof_session *session);
+
+/*
+ * A session records while it is resumed, unless the `delay` or `signal`
+ * option holds it back, or the `wrapped` option is on and the host has not
+ * said that a wrapped function is running. Under LINEPROF_TIMING_SIGNAL a
+ * host may instead say so once, and drop the samples that are not inside one.
+ */
+LINEPROF_API void lineprof_session_pause(lineprof_session *session);
+LINEPROF_API void lineprof_session_resume(lineprof_session *session);
+LINEPROF_API void lineprof_session_set_wrapped(lineprof_session *session,
+                                               bool running);
+
+/* Does what the timer has left for the VM's thread. It keeps errno. */
+LINEPROF_API void lineprof_session_poll(lineprof_session *session);
+
+/*
+ * Brackets a host's own bookkeeping, and every call to the recorder other than
+ * the event functions. The timer thread keeps out, and the time between is
+ * overhead. Locks nest, and the pair keeps errno.
+ */
+LINEPROF_API void lineprof_session_lock(lineprof_session *session);
+LINEPROF_API void lineprof_session_unlock(lineprof_session *session);
+
+/* Only keeps the timer thread out: the time between is still the program's. */
+LINEPROF_API void lineprof_session_hold(lineprof_session *session);
+LINEPROF_API void lineprof_session_release(lineprof_session *session);
+
+/* Returns everything recorded so far. Recording goes on. */
+LINEPROF_API lineprof_profile *
+lineprof_session_snapshot(lineprof_session *session, lineprof_error *error);
+
+/*
+ * Ends the recording, writes the outputs that the options name, and returns
+ * the profile. A failure to write goes to standard error, and the profile is
+ * still returned. No callback runs afterwards. A session that is still running
+ * when the process exits, or when SIGTERM, SIGINT or SIGHUP would kill it,
+ * writes its outputs then.
+ */
+LINEPROF_API lineprof_profile *lineprof_session_stop(lineprof_session *session,
+                                                     lineprof_error *error);
+
+/* Frees a session and its recorder. If it was not stopped, nothing is saved. */
+LINEPROF_API void lineprof_session_free(lineprof_session *session);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
