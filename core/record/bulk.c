@@ -1,4 +1,5 @@
 /* The entry points for hosts that keep their own counters and take samples. */
+#include "record/counters.h"
 #include "record/stacks.h"
 
 void lineprof_add_hits(lineprof_recorder *recorder, lineprof_function *function,
@@ -73,6 +74,7 @@ static void clear_function(lineprof_function *function) {
 }
 
 void lineprof_clear_counts(lineprof_recorder *recorder) {
+  lp_counters_forget_totals(recorder);
   for (lineprof_function *function = recorder->functions; function != NULL;
        function = function->hh.next) {
     clear_function(function);

@@ -1,28 +1,12 @@
 /* The entry points that a simple host calls as its program runs. */
 #include "record/intervals.h"
-#include "session/session.h"
 
-/*
- * An event is too short to take a lock. Instead, the timer thread raises
- * `attention` well before it touches the tables, and then checks `busy`: an
- * event that began earlier shows there, and a later one takes the lock.
- */
 static inline void begin(lineprof_recorder *recorder, bool may_poll) {
-  atomic_store_explicit(&recorder->busy, true, memory_order_relaxed);
-  atomic_signal_fence(memory_order_seq_cst);
-  if (LP_UNLIKELY(
-          atomic_load_explicit(&recorder->attention, memory_order_acquire))) {
-    lp_session_guard_event(recorder->session, may_poll);
-    recorder->guarded = true;
-  }
+  lp_gate_enter(&recorder->gate, may_poll);
 }
 
 static inline void end(lineprof_recorder *recorder) {
-  if (LP_UNLIKELY(recorder->guarded)) {
-    recorder->guarded = false;
-    lineprof_session_release(recorder->session);
-  }
-  atomic_store_explicit(&recorder->busy, false, memory_order_release);
+  lp_gate_leave(&recorder->gate);
 }
 
 static inline bool has_frames(const lineprof_recorder *recorder) {

@@ -3,6 +3,7 @@
 
 #include "options/options.h"
 #include "record/calibration.h"
+#include "record/counters.h"
 #include "record/stacks.h"
 
 #include <sys/resource.h>
@@ -91,6 +92,7 @@ static void reset_function(lineprof_function *function) {
 void lp_recorder_reset(lineprof_recorder *recorder) {
   lp_stacks_suspend_all(recorder);
   lineprof_clear_counts(recorder);
+  lp_counters_reset(recorder);
   for (lineprof_function *function = recorder->functions; function != NULL;
        function = function->hh.next) {
     reset_function(function);
@@ -179,5 +181,6 @@ void lineprof_recorder_free(lineprof_recorder *recorder) {
   lp_stacks_free(recorder);
   lp_paths_free(recorder);
   lp_free_code(recorder);
+  lineprof_resize(recorder, recorder->trace.frames, 0);
   lp_arena_free(&recorder->arena);
 }

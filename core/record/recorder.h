@@ -10,6 +10,7 @@
 
 #include "base/arena.h"
 #include "profile/profile.h"
+#include "record/gate.h"
 #include "record/hash.h"
 #include "timing/stopwatch.h"
 
@@ -90,6 +91,7 @@ struct lineprof_function {
   size_t step_count;
   size_t step_capacity;
   bool lost_steps;
+  struct lp_tally *tally;  /* its counters, if the host asked for any */
   struct lp_path *spilled; /* its path past the limit */
   int index;               /* in the snapshot being made */
   lp_function_key key;
@@ -198,6 +200,13 @@ typedef struct lp_note {
   struct lp_note *next;
 } lp_note;
 
+/* A stack that a host has listed. */
+typedef struct lp_trace {
+  lineprof_frame *frames;
+  size_t depth;
+  size_t capacity;
+} lp_trace;
+
 struct lineprof_recorder {
   lp_frame *top;
   lineprof_stack *running;
@@ -215,11 +224,7 @@ struct lineprof_recorder {
   int64_t owed; /* the cost of the events in it */
   int64_t fraction;
 
-  /* How the timer thread keeps out of an event; see events.c. */
-  atomic_bool busy;
-  atomic_bool attention;
-  bool guarded;
-  lineprof_session *session;
+  lp_gate gate;
 
   int64_t costs[LP_COST_COUNT];
   int64_t timed_steps;
@@ -255,6 +260,8 @@ struct lineprof_recorder {
   lineprof_stack *first_stack;
   lineprof_stack *stacks;
   uint64_t resumptions;
+  struct lp_call_block *call_counters;
+  lp_trace trace;
   lp_note *notes;
   unsigned losses; /* lp_loss */
 

@@ -1,5 +1,6 @@
 /* Copies a recorder's tables into a finished profile. */
 #include "os/command_line.h"
+#include "record/counters.h"
 #include "record/intervals.h"
 
 static bool copy_sources(const lineprof_recorder *recorder,
@@ -357,6 +358,7 @@ static bool copy_all(lineprof_recorder *recorder, lineprof_profile *profile) {
 lineprof_profile *lineprof_recorder_snapshot(lineprof_recorder *recorder,
                                              lineprof_error *error) {
   lp_interval_close(recorder);
+  lp_counters_add_up(recorder);
   lp_stacks_suspend_all(recorder);
   lineprof_profile *profile = lp_profile_new(&recorder->arena.allocator);
   if (profile == NULL || !copy_all(recorder, profile)) {

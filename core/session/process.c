@@ -189,7 +189,7 @@ static bool is_on_this_thread(const lineprof_session *session) {
 static void finish_own_session(lineprof_session *session) {
   lineprof_session_hold(session);
   /* Not if the program exits from a handler that interrupted the profiler. */
-  bool safe = session->lock_depth == 0 && !session->recorder->busy;
+  bool safe = session->lock_depth == 0 && !session->recorder->gate.busy;
   if (is_on_this_thread(session) || process.deserted) {
     if (safe && session->begun) {
       session->requests |= LP_REQUEST_FINISH;
@@ -238,7 +238,7 @@ static void on_fork_in_child(void) {
   lp_destination_forked();
   for (lineprof_session *session = process.sessions; session != NULL;
        session = session->next) {
-    lp_session_init_mutex(session);
+    lp_mutex_init(&session->mutex);
     lp_ticker_forget(&session->ticker);
     if (!is_on_this_thread(session)) {
       session->finished = true;

@@ -6,20 +6,12 @@
 
 #include <errno.h>
 
-/* The timer thread holds the mutex for less time than a sleep would cost. */
-enum { SPINS = 400 };
-
 void lineprof_session_hold(lineprof_session *session) {
-  for (int spin = 0; spin < SPINS; spin++) {
-    if (pthread_mutex_trylock(&session->mutex) == 0) {
-      return;
-    }
-  }
-  pthread_mutex_lock(&session->mutex);
+  lp_mutex_lock(&session->mutex);
 }
 
 void lineprof_session_release(lineprof_session *session) {
-  pthread_mutex_unlock(&session->mutex);
+  lp_mutex_unlock(&session->mutex);
 }
 
 void lineprof_session_lock(lineprof_session *session) {
@@ -183,11 +175,11 @@ static void start_again_in_child(lineprof_session *session) {
 }
 
 void lp_session_request(lineprof_session *session, unsigned requests) {
-  if (!session->recorder->attention) {
+  if (!session->recorder->gate.closed) {
     session->requested_at = lp_wall_time();
   }
   session->requests |= requests;
-  session->recorder->attention = true;
+  session->recorder->gate.closed = true;
   if (session->host.interrupt != NULL) {
     session->host.interrupt(session->host.context, NULL);
   }
@@ -211,7 +203,7 @@ void lp_session_serve(lineprof_session *session) {
   }
   lineprof_session_unlock(session);
   /* Until this store, an event waits for the mutex. */
-  session->recorder->attention = session->requests != 0;
+  session->recorder->gate.closed = session->requests != 0;
 }
 
 void lineprof_session_poll(lineprof_session *session) {
@@ -235,11 +227,21 @@ void lineprof_session_poll(lineprof_session *session) {
   errno = saved_errno;
 }
 
-void lp_session_guard_event(lineprof_session *session, bool may_poll) {
+static void enter_closed_gate(void *context, bool may_poll) {
+  lineprof_session *session = context;
   if (may_poll && session->host.interrupt == NULL) {
     lineprof_session_poll(session);
   }
   lineprof_session_hold(session);
+}
+
+static void leave_closed_gate(void *session) {
+  lineprof_session_release(session);
+}
+
+void lp_session_keep_gate(lineprof_session *session) {
+  session->recorder->gate.keeper =
+      (lp_gate_keeper){enter_closed_gate, leave_closed_gate, session};
 }
 
 lineprof_profile *lineprof_session_snapshot(lineprof_session *session,
@@ -277,12 +279,4 @@ void lineprof_session_set_context(lineprof_session *session, void *context) {
 
 lineprof_recorder *lineprof_session_recorder(lineprof_session *session) {
   return session->recorder;
-}
-
-void lp_session_init_mutex(lineprof_session *session) {
-  pthread_mutexattr_t attributes;
-  pthread_mutexattr_init(&attributes);
-  pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
-  pthread_mutex_init(&session->mutex, &attributes);
-  pthread_mutexattr_destroy(&attributes);
 }

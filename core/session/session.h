@@ -9,6 +9,7 @@
 #define LINEPROF_SESSION_SESSION_H
 
 #include "os/cpu_timer.h"
+#include "os/mutex.h"
 #include "record/recorder.h"
 #include "session/destination.h"
 #include "session/sampler.h"
@@ -28,7 +29,7 @@ struct lineprof_session {
   lp_ticker ticker;
   lp_destination destination;
 
-  pthread_mutex_t mutex;
+  lp_mutex mutex;
   int lock_depth; /* of the brackets whose time is overhead */
   int saved_errno;
   atomic_bool inside; /* in one of those: a signal must keep out */
@@ -55,10 +56,8 @@ struct lineprof_session {
   lineprof_session *next; /* in the process's list */
 };
 
-void lp_session_init_mutex(lineprof_session *session);
-
-/* What an event does, in place of nothing, while `attention` is raised. */
-void lp_session_guard_event(lineprof_session *session, bool may_poll);
+/* Has events take the mutex while the recorder's gate is closed. */
+void lp_session_keep_gate(lineprof_session *session);
 
 /* Posts requests and interrupts the VM. The mutex is held. */
 void lp_session_request(lineprof_session *session, unsigned requests);

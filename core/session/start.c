@@ -21,7 +21,7 @@ static bool set_up(lineprof_session *session, lineprof_error *error) {
   if (session->recorder == NULL) {
     return false;
   }
-  session->recorder->session = session;
+  lp_session_keep_gate(session);
   lineprof_pause(session->recorder);
   lp_recorder_reset(session->recorder);
   lp_sampler_start(session);
@@ -80,7 +80,7 @@ lineprof_session *lineprof_session_start(const lineprof_host *host,
   session->options = copy;
   memcpy(&session->host, host,
          host->size < sizeof *host ? host->size : sizeof *host);
-  lp_session_init_mutex(session);
+  lp_mutex_init(&session->mutex);
   if (!check_host(&session->host, error) ||
       !check_options(&session->host.engine, copy, error) ||
       !set_up(session, error)) {
@@ -94,7 +94,7 @@ void lineprof_session_free(lineprof_session *session) {
   if (session != NULL) {
     lp_process_remove(session);
     lineprof_recorder_free(session->recorder);
-    pthread_mutex_destroy(&session->mutex);
+    lp_mutex_destroy(&session->mutex);
     /* The session lives in the arena of its options. */
     lineprof_options_free(session->options);
   }

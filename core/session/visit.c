@@ -69,7 +69,7 @@ static int64_t chase_requests(lineprof_session *session, int64_t now) {
                          session->recording != session->followed;
   int64_t grace =
       lp_signals_hold(session->recorder->cpu.thread) ? SHORT_GRACE : GRACE;
-  if (now - session->requested_at >= grace && !session->recorder->busy &&
+  if (now - session->requested_at >= grace && !session->recorder->gate.busy &&
       !only_for_the_vm) {
     lp_session_serve(session);
   }
@@ -123,7 +123,7 @@ static int64_t visit(lineprof_session *session, bool ending) {
 
 int64_t lp_timer_visit(lineprof_session *session, bool ending) {
   /* A VM that holds the mutex is in the profiler, where nothing is sampled. */
-  if (pthread_mutex_trylock(&session->mutex) != 0) {
+  if (!lp_mutex_try(&session->mutex)) {
     return lp_wall_time() + RETRY;
   }
   bool live = session->begun && !session->finished &&

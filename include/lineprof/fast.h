@@ -1,4 +1,11 @@
-/* For a host that counts in its dispatch loop, and has its time sampled. */
+/*
+ * For a host that counts in its dispatch loop, and has its time sampled. It
+ * supplies the shape of its code and its stack. The recorder keeps the
+ * counters, and works out hits, calls and times from them.
+ *
+ * Instructions are numbered from 1. Under a session, lock it for every function
+ * here but lineprof_copy_memory; a callback has it locked already.
+ */
 #ifndef LINEPROF_FAST_H
 #define LINEPROF_FAST_H
 
@@ -8,13 +15,91 @@
 extern "C" {
 #endif
 
-/* ---- Counts and samples in bulk, for fast hosts ------------------------ */
+/* ---- Counters ---------------------------------------------------------- */
+
+typedef struct lineprof_instruction {
+  const char *opcode;   /* its name, which must outlive the recorder */
+  const char *operands; /* as a disassembler prints them; may be NULL */
+  int line;
+} lineprof_instruction;
+
+/* Appends one instruction to a function's code. */
+LINEPROF_API void lineprof_add_instruction(lineprof_recorder *recorder,
+                                           lineprof_function *function,
+                                           const lineprof_instruction *info);
+
+enum {
+  LINEPROF_FLOW_ALWAYS_JUMPS = 1 << 0, /* so `taken` is not counted */
+  LINEPROF_FLOW_NOT_FETCHED = 1 << 1,  /* the one before does its work */
+  LINEPROF_FLOW_PROLOGUE = 1 << 2      /* the first hit comes after it */
+};
+
+/* An instruction's line, and where the VM goes from it. */
+typedef struct lineprof_flow {
+  int line;
+  int skipped;    /* how many it steps over when it does not jump */
+  int target;     /* where it can jump to, or 0 */
+  int through;    /* one that it runs with no fetch when `taken`, or 0 */
+  unsigned flags; /* LINEPROF_FLOW_* */
+} lineprof_flow;
+
+/* The VM adds 1 as it fetches an instruction, and 1 as that jumps. */
+typedef struct lineprof_counter {
+  uint64_t fetched;
+  uint64_t taken;
+} lineprof_counter;
+
+/*
+ * Returns a function's counters, or NULL when out of memory. Instruction n has
+ * flows[n - 1] and counter n. The address of counter n is also the position of
+ * that instruction, and that of counter 0 stands for the function's start.
+ * They last as long as the recorder, and asking again returns the same ones.
+ */
+LINEPROF_API lineprof_counter *
+lineprof_add_counters(lineprof_recorder *recorder, lineprof_function *function,
+                      const lineprof_flow *flows, int count);
+
+/* A tail call, which replaced what this line had called, adds 1 to both. */
+typedef struct lineprof_call_counter {
+  uint64_t calls;
+  uint64_t tail_calls;
+} lineprof_call_counter;
+
+/*
+ * Returns a new counter for calls from a line of `caller`, which is NULL for
+ * the host itself; or NULL when out of memory. It lasts as long as the
+ * recorder, so keep it with the calling instruction.
+ */
+LINEPROF_API lineprof_call_counter *
+lineprof_add_call_counter(lineprof_recorder *recorder,
+                          lineprof_function *caller, int line,
+                          lineprof_function *callee);
+
+/* ---- The stack --------------------------------------------------------- */
 
 typedef struct lineprof_frame {
   lineprof_function *function;
   int line;
-  int instruction; /* counts from 1; 0 when unknown */
+  int instruction; /* 0 when unknown */
 } lineprof_frame;
+
+/*
+ * Lists one frame for the host's `trace` callback, innermost first. A sample's
+ * position then sets the line of the innermost script frame, or of its caller.
+ * A function that has just returned may come first, with no line or
+ * instruction: it counts only for positions that are in it.
+ */
+LINEPROF_API void lineprof_add_frame(lineprof_recorder *recorder,
+                                     lineprof_frame frame);
+
+/*
+ * Copies memory that another thread may be changing or freeing. It never
+ * faults, and returns false if the bytes cannot be read. The copy can be torn,
+ * so check it before use. It keeps errno, and is safe in a signal handler.
+ */
+LINEPROF_API bool lineprof_copy_memory(void *to, const void *from, size_t size);
+
+/* ---- Totals that the host has worked out itself ------------------------ */
 
 LINEPROF_API void lineprof_add_hits(lineprof_recorder *recorder,
                                     lineprof_function *function, int line,
@@ -47,17 +132,6 @@ LINEPROF_API void lineprof_add_allocations(lineprof_recorder *recorder,
  * grow can hand their totals over again.
  */
 LINEPROF_API void lineprof_clear_counts(lineprof_recorder *recorder);
-
-typedef struct lineprof_instruction {
-  const char *opcode;   /* its name, which must outlive the recorder */
-  const char *operands; /* as a disassembler prints them; may be NULL */
-  int line;
-} lineprof_instruction;
-
-/* Appends one instruction to a function's code. */
-LINEPROF_API void lineprof_add_instruction(lineprof_recorder *recorder,
-                                           lineprof_function *function,
-                                           const lineprof_instruction *info);
 
 /* Sets how often an instruction has run. `instruction` counts from 1. */
 LINEPROF_API void lineprof_set_executions(lineprof_function *function,

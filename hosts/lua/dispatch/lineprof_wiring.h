@@ -21,11 +21,6 @@
 
 struct lua_State;
 
-typedef struct lineprof_counter {
-  uint64_t fetched;
-  uint64_t taken;
-} lineprof_counter;
-
 /* A thread that runs or waits, in a chain on the C stack. */
 typedef struct lineprof_link {
   struct lua_State *thread;

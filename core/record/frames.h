@@ -1,0 +1,14 @@
+/* The stack that a host lists with lineprof_add_frame, and samples on it. */
+#ifndef LINEPROF_RECORD_FRAMES_H
+#define LINEPROF_RECORD_FRAMES_H
+
+#include "record/recorder.h"
+
+/* Ends a listing: turns the recorder's trace to run from the outermost. */
+void lp_trace_finish(lineprof_recorder *recorder);
+
+/* Books a sample on a finished trace, at the sample's position. */
+void lp_trace_book(lineprof_recorder *recorder, const lp_trace *trace,
+                   lineprof_sample sample);
+
+#endif
