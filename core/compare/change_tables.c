@@ -126,7 +126,9 @@ static row make_row(const table *sheet, const lp_change *change) {
         with_sign(growth, metric == LP_METRIC_TIME
                               ? lp_format_time(llabs(growth), sheet->unit)
                               : lp_format_count(llabs(growth)));
-    if (growth != 0) {
+    if (change->unknown[metric]) {
+      figures.cells[metric][0] = LP_UNKNOWN_CELL;
+    } else if (growth != 0) {
       figures.cells[metric][1] = lp_format_growth(change, metric);
     } else if (metric == LP_METRIC_TIME && !change->values[metric][LP_OLD]) {
       figures.cells[metric][0] = (lp_cell){"-"}; /* neither run saw any */

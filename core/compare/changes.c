@@ -63,6 +63,7 @@ static bool is_noise(const lp_changes *changes, const lp_change *change) {
 
 typedef struct figures {
   int64_t values[LP_METRIC_LIMIT];
+  bool unknown[LP_METRIC_LIMIT];
 } figures;
 
 /* Indexed like the totals' arrays. */
@@ -79,10 +80,30 @@ static void count_instructions(const lp_report *report, size_t index,
     const lp_instruction *instruction = &function->instructions[at];
     const lp_site *site = lp_find_site(function, instruction->line);
     const lp_line_total *line = lines[site ? site - function->sites : 0];
-    side->lines[line - report->totals.lines].values[LP_METRIC_INSTRUCTIONS] +=
-        instruction->count;
+    if (line->line > 0) {
+      side->lines[line - report->totals.lines].values[LP_METRIC_INSTRUCTIONS] +=
+          instruction->count;
+    }
     side->functions[index].values[LP_METRIC_INSTRUCTIONS] += instruction->count;
   }
+}
+
+static figures line_figures(const lp_figures *line) {
+  return (figures){
+      .values =
+          {[LP_METRIC_HITS] = line->hits, [LP_METRIC_TIME] = line->own_ns},
+      .unknown = {[LP_METRIC_HITS] = lp_lacks_hits(line)}};
+}
+
+static figures function_figures(const lp_report *report, int function) {
+  const lp_function_total *total = &report->totals.functions[function];
+  lp_calls calls = lp_true_calls(report, function, total->calls);
+  return (figures){
+      .values = {[LP_METRIC_HITS] = total->figures.hits,
+                 [LP_METRIC_CALLS] = calls.all,
+                 [LP_METRIC_TIME] = total->figures.self_ns},
+      .unknown = {[LP_METRIC_HITS] = lp_lacks_hits(&total->figures),
+                  [LP_METRIC_CALLS] = lp_lacks_calls(total)}};
 }
 
 static bool gather(lp_report *report, side_figures *side) {
@@ -97,31 +118,63 @@ static bool gather(lp_report *report, side_figures *side) {
     const lp_line_total *line = &totals->lines[index];
     /* Line 0 is no line: its figures show in the row of its function. */
     if (line->line > 0) {
-      side->lines[index] = (figures){{[LP_METRIC_HITS] = line->figures.hits,
-                                      [LP_METRIC_TIME] = line->figures.own_ns}};
+      side->lines[index] = line_figures(&line->figures);
     }
   }
   for (size_t index = 0; index < function_count; index++) {
-    const lp_function_total *total = &totals->functions[index];
-    lp_calls calls = lp_true_calls(report, (int)index, total->calls);
-    side->functions[index] =
-        (figures){{[LP_METRIC_HITS] = total->figures.hits,
-                   [LP_METRIC_CALLS] = calls.all,
-                   [LP_METRIC_TIME] = total->figures.self_ns}};
+    side->functions[index] = function_figures(report, (int)index);
     count_instructions(report, index, side);
   }
   return true;
 }
 
-static void add_figures(const lp_changes *changes, lp_change *change, int side,
-                        const figures *row) {
+/* ---- Rows -------------------------------------------------------------- */
+
+static lp_change make_change(const lp_changes *changes,
+                             figures *const rows[LP_SIDES], int old_item,
+                             int new_item) {
+  static const figures none;
+  const figures *old = old_item == LP_NONE ? &none : &rows[LP_OLD][old_item];
+  const figures *new = new_item == LP_NONE ? &none : &rows[LP_NEW][new_item];
+  lp_change change = {.items = {old_item, new_item}};
   for (int metric = 0; metric < LP_METRIC_LIMIT; metric++) {
-    change->values[metric][side] +=
-        changes->compares[metric] ? row->values[metric] : 0;
+    change.unknown[metric] = old->unknown[metric] || new->unknown[metric];
+    if (changes->compares[metric] && !change.unknown[metric]) {
+      change.values[metric][LP_OLD] = old->values[metric];
+      change.values[metric][LP_NEW] = new->values[metric];
+    }
   }
+  return change;
 }
 
-/* ---- Rows -------------------------------------------------------------- */
+/* Lists a change for each pair of items, and for each item with no partner. */
+static bool list_changes(lp_changes *changes, lp_change_list *list,
+                         const lp_pairing *pairing,
+                         figures *const rows[LP_SIDES]) {
+  size_t room =
+      (size_t)pairing->counts[LP_OLD] + (size_t)pairing->counts[LP_NEW];
+  list->items = lp_arena_array(changes->match.arena, room, sizeof(lp_change));
+  if (list->items == NULL) {
+    return false;
+  }
+  for (int item = 0; item < pairing->counts[LP_OLD]; item++) {
+    list->items[list->count++] =
+        make_change(changes, rows, item, pairing->partners[LP_OLD][item]);
+  }
+  for (int item = 0; item < pairing->counts[LP_NEW]; item++) {
+    if (lp_is_single(pairing, LP_NEW, item)) {
+      list->items[list->count++] = make_change(changes, rows, LP_NONE, item);
+    }
+  }
+  return true;
+}
+
+static void add_to_whole(lp_change *whole, const lp_change *part) {
+  for (int metric = 0; metric < LP_METRIC_LIMIT; metric++) {
+    whole->values[metric][LP_OLD] += part->values[metric][LP_OLD];
+    whole->values[metric][LP_NEW] += part->values[metric][LP_NEW];
+  }
+}
 
 /* Returns whether the row has anything to show. */
 static bool judge(lp_changes *changes, lp_change *change) {
@@ -151,44 +204,16 @@ static int compare_changes(const void *left_change, const void *right_change) {
   return order ? order : lp_compare(left->items[LP_OLD], right->items[LP_OLD]);
 }
 
-static void consider(lp_changes *changes, lp_change_list *list,
-                     figures *const rows[LP_SIDES], lp_change change) {
-  for (int side = 0; side < LP_SIDES; side++) {
-    int item = change.items[side];
-    if (item == LP_NONE) {
-      continue;
-    }
-    if (list == &changes->lines &&
-        changes->match.reports[side]->totals.lines[item].line == 0) {
-      return;
-    }
-    add_figures(changes, &change, side, &rows[side][item]);
-  }
-  if (judge(changes, &change)) {
-    list->items[list->count++] = change;
-  }
-}
-
-static bool list_changes(lp_changes *changes, lp_change_list *list,
-                         const lp_pairing *pairing,
-                         figures *const rows[LP_SIDES]) {
-  size_t room =
-      (size_t)pairing->counts[LP_OLD] + (size_t)pairing->counts[LP_NEW];
-  list->items = lp_arena_array(changes->match.arena, room, sizeof(lp_change));
-  if (list->items == NULL) {
-    return false;
-  }
-  for (int item = 0; item < pairing->counts[LP_OLD]; item++) {
-    consider(changes, list, rows,
-             (lp_change){.items = {item, pairing->partners[LP_OLD][item]}});
-  }
-  for (int item = 0; item < pairing->counts[LP_NEW]; item++) {
-    if (lp_is_single(pairing, LP_NEW, item)) {
-      consider(changes, list, rows, (lp_change){.items = {LP_NONE, item}});
+/* Keeps the changes that have something to show, the biggest first. */
+static void rank_changes(lp_changes *changes, lp_change_list *list) {
+  size_t kept = 0;
+  for (size_t index = 0; index < list->count; index++) {
+    if (judge(changes, &list->items[index])) {
+      list->items[kept++] = list->items[index];
     }
   }
+  list->count = kept;
   qsort(list->items, list->count, sizeof(lp_change), compare_changes);
-  return true;
 }
 
 static void choose_metrics(lp_changes *changes, const lineprof_profile *old,
@@ -216,16 +241,19 @@ bool lp_find_changes(lp_changes *changes, lp_report *old_report,
     return false;
   }
   choose_metrics(changes, old_report->profile, new_report->profile);
-  for (int side = 0; side < LP_SIDES; side++) {
-    for (int item = 0; item < match->functions.counts[side]; item++) {
-      add_figures(changes, &changes->whole, side, &sides[side].functions[item]);
-    }
-  }
-  judge(changes, &changes->whole);
   figures *const lines[] = {sides[LP_OLD].lines, sides[LP_NEW].lines};
   figures *const functions[] = {sides[LP_OLD].functions,
                                 sides[LP_NEW].functions};
-  return list_changes(changes, &changes->lines, &match->lines, lines) &&
-         list_changes(changes, &changes->functions, &match->functions,
-                      functions);
+  if (!list_changes(changes, &changes->lines, &match->lines, lines) ||
+      !list_changes(changes, &changes->functions, &match->functions,
+                    functions)) {
+    return false;
+  }
+  for (size_t index = 0; index < changes->functions.count; index++) {
+    add_to_whole(&changes->whole, &changes->functions.items[index]);
+  }
+  judge(changes, &changes->whole);
+  rank_changes(changes, &changes->lines);
+  rank_changes(changes, &changes->functions);
+  return true;
 }

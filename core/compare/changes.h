@@ -18,6 +18,7 @@ extern const char *const lp_metric_names[LP_METRIC_LIMIT];
 typedef struct lp_change {
   int items[LP_SIDES]; /* LP_NONE on a side that does not have it */
   int64_t values[LP_METRIC_LIMIT][LP_SIDES]; /* zero unless compared */
+  bool unknown[LP_METRIC_LIMIT]; /* on one side, and so not compared here */
   bool noisy;  /* chance or the machine could explain the change in time */
   double size; /* its largest change that is not noise, as a share of a run */
 } lp_change;

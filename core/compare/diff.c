@@ -234,6 +234,11 @@ static void put_warnings(lp_report *report, const lp_changes *changes,
           "the runtimes differ, and so may the code that they compile.");
   warn_if(report, old->runs != new->runs,
           "these are sums of different numbers of runs, and not averages.");
+  warn_if(report,
+          changes->compares[LP_METRIC_HITS] &&
+              lp_count_uncounted(old) + lp_count_uncounted(new) > 0,
+          "some functions can run unseen. A count that either run lacks (?) is "
+          "left out.");
   warn_if(report, changes->match.lacks_text,
           "some code has no source text, so its lines are paired by number.");
 }

@@ -137,6 +137,7 @@ static int add_function(lp_merger *merger, lp_catalog *seen,
   if (row->last_line < function->last_line) {
     row->last_line = function->last_line;
   }
+  row->uncounted |= function->uncounted;
   bool added = row->name != NULL;
   for (size_t index = 0; added && index < function->site_count; index++) {
     added = add_site(merger, number, &function->sites[index]);

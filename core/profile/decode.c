@@ -91,6 +91,12 @@ static bool read_members(const decoder *from, const json_t *object,
   return true;
 }
 
+static bool read_optional(const decoder *from, const json_t *object,
+                          const lp_field *field, void *record) {
+  const json_t *value = json_object_get(object, field->name);
+  return value == NULL || read_field(from, value, field, record);
+}
+
 /* Returns room for the records of an array that has `width` values for each. */
 static void *allocate_for(const decoder *from, const json_t *array,
                           const char *key, size_t width, size_t size,
@@ -221,6 +227,7 @@ static bool read_function(const decoder *from, const json_t *object,
                           void *record) {
   lp_function *function = record;
   return read_identity(from, object, function) &&
+         read_optional(from, object, &lp_uncounted_field, function) &&
          (function->sites = read_table(from, object, &lp_site_layout,
                                        &function->site_count)) &&
          (function->instructions =

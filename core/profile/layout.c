@@ -43,6 +43,8 @@ static const lp_field function_fields[] = {
     FIELD(lp_function, last_line),
 };
 
+const lp_field lp_uncounted_field = FIELD(lp_function, uncounted);
+
 static const lp_field site_fields[] = {
     FIELD(lp_site, line),    FIELD(lp_site, hits),
     FIELD(lp_site, self_ns), FIELD(lp_site, collector_ns),

@@ -36,6 +36,9 @@ extern const lp_layout lp_profile_layout;
 extern const lp_layout lp_source_layout;
 extern const lp_layout lp_function_layout;
 
+/* These may be missing from their objects. */
+extern const lp_field lp_uncounted_field;
+
 /* These are many, and are stored row after row in flat arrays of integers. */
 extern const lp_layout lp_site_layout;
 extern const lp_layout lp_instruction_layout;

@@ -66,6 +66,7 @@ typedef struct lp_function {
   size_t site_count;
   lp_instruction *instructions; /* none unless it ran and they were counted */
   size_t instruction_count;
+  bool uncounted; /* some runs were not seen, so a count of zero says nothing */
 } lp_function;
 
 /*

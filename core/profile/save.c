@@ -98,6 +98,7 @@ static void put_function(lp_sink *sink, const void *record) {
   /* JSON readers do not agree on integers that need all 64 bits. */
   lp_put_format(sink, ",\"kind\":\"%s\",\"identity\":\"%" PRIx64 "\"",
                 lp_kind_names[function->kind], function->identity);
+  lp_put(sink, function->uncounted ? ",\"uncounted\":1" : "");
   put_table(sink, &lp_site_layout, function->sites, function->site_count);
   put_table(sink, &lp_instruction_layout, function->instructions,
             function->instruction_count);

@@ -109,6 +109,8 @@ static void add_place(lp_totals *totals, const lineprof_profile *profile,
   owner->lines[site - function->sites] = line;
   add_site(&owner->figures, site);
   add_site(&line->figures, site);
+  owner->figures.uncounted = function->uncounted;
+  line->figures.uncounted |= function->uncounted;
   add(&line->figures.total_ns, site->self_ns);
   add(&totals->bytes, site->bytes);
   add(&totals->allocations, site->allocations);
@@ -251,6 +253,7 @@ static void sum_sources(lp_totals *totals) {
       source->lines = line;
     }
     add(&source->figures.hits, line->figures.hits);
+    source->figures.uncounted |= line->figures.uncounted;
     add(&source->figures.self_ns, line->figures.self_ns);
     add(&source->figures.own_ns, line->figures.own_ns);
   }

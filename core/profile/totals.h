@@ -12,7 +12,13 @@ typedef struct lp_figures {
   int64_t collector_ns;
   int64_t bytes;
   int64_t allocations;
+  bool uncounted; /* some of it is the code of an uncounted function */
 } lp_figures;
+
+/* Whether no hit was seen in code that may have run all the same. */
+static inline bool lp_lacks_hits(const lp_figures *figures) {
+  return figures->uncounted && figures->hits == 0;
+}
 
 typedef struct lp_calls {
   int64_t all;
@@ -48,6 +54,11 @@ typedef struct lp_function_total {
   lp_calls calls;        /* that it received */
   lp_line_total **lines; /* one for each of its sites */
 } lp_function_total;
+
+/* Whether no call was seen of a function that may have run all the same. */
+static inline bool lp_lacks_calls(const lp_function_total *total) {
+  return total->figures.uncounted && total->calls.all == 0;
+}
 
 typedef struct lp_source_total {
   lp_figures figures;   /* its hits, self and own time only */

@@ -252,6 +252,13 @@ lineprof_function *lineprof_add_native(lineprof_recorder *recorder,
   return function ? function : recorder->rows[LINEPROF_ROW_OVERFLOW];
 }
 
+void lineprof_set_uncounted(lineprof_function *function) {
+  if (function->kind == LP_FUNCTION_SCRIPT ||
+      function->kind == LP_FUNCTION_NATIVE) {
+    function->uncounted = true;
+  }
+}
+
 lineprof_function *lp_add_row(lineprof_recorder *recorder, int row) {
   static const char *const names[LP_ROW_COUNT] = {
       [LINEPROF_ROW_OUTSIDE] = "(outside scripts)",

@@ -83,6 +83,7 @@ struct lineprof_function {
 
   size_t place_count;
   bool knows_lines; /* if not, only places that were reached hold code */
+  atomic_bool uncounted;
   const char *name;
   lineprof_source *source;
   int first_line;

@@ -142,7 +142,8 @@ static bool copy_function(lineprof_profile *profile,
       .identity = script ? function->key.identity : 0,
       .sites = lp_arena_array(&profile->arena, function->place_count,
                               sizeof(lp_site)),
-      .site_count = function->place_count};
+      .site_count = function->place_count,
+      .uncounted = function->uncounted};
   if (copy->name == NULL || copy->sites == NULL) {
     return false;
   }

@@ -94,6 +94,17 @@ static void put_memory(lp_report *report) {
   lp_end_line(sink);
 }
 
+static void put_uncounted(lp_report *report) {
+  int64_t count = lp_count_uncounted(report->profile);
+  if (count > 0) {
+    lp_put_format(
+        put_label(report, "Uncounted"),
+        "%s function%s can run unseen; ? marks a count that is not known",
+        lp_format_count(count).text, lp_plural(count));
+    lp_end_line(&report->sink);
+  }
+}
+
 static bool matches_a_source(const lp_report *report,
                              const lp_pattern *pattern) {
   for (size_t index = 0; index < report->profile->source_count; index++) {
@@ -172,6 +183,9 @@ void lp_put_header(lp_report *report) {
   if (lp_measured(report,
                   LINEPROF_MEASURES_ALLOCATIONS | LINEPROF_MEASURES_HEAP)) {
     put_memory(report);
+  }
+  if (lp_measured(report, LINEPROF_MEASURES_COUNTS)) {
+    put_uncounted(report);
   }
   if (report->view.includes != NULL || report->view.excludes != NULL) {
     put_filters(report);

@@ -102,9 +102,7 @@ void lp_put_hottest_lines(lp_report *report, lp_ranking lines) {
 static lp_row make_function_row(const lp_report *report, size_t index) {
   const lp_function_total *total = &report->totals.functions[index];
   lp_row row = lp_figures_row(report, &total->figures, total->figures.self_ns);
-  bool callable = lp_is_callable(report, (int)index);
-  row.cells[LP_COLUMN_COUNT] =
-      callable ? lp_format_count(total->calls.all) : (lp_cell){""};
+  row.cells[LP_COLUMN_COUNT] = lp_calls_cell(report, (int)index);
   return row;
 }
 

@@ -40,7 +40,16 @@ static void put_name(lp_report *report, const char *before, const char *name) {
   lp_put_json_text(&report->sink, (lp_text){name, strnlen(name, PATH_MAX)});
 }
 
-static void put_calls(lp_report *report, lp_calls calls) {
+static void put_hits(lp_report *report, const lp_figures *figures) {
+  if (!lp_lacks_hits(figures)) {
+    put_measured(report, LINEPROF_MEASURES_COUNTS, "hits", figures->hits);
+  }
+}
+
+static void put_calls(lp_report *report, int callee, lp_calls calls) {
+  if (calls.all == 0 && report->profile->functions[callee].uncounted) {
+    return;
+  }
   put_measured(report, LINEPROF_MEASURES_COUNTS, "calls", calls.all);
   put_measured(report, LINEPROF_MEASURES_COUNTS, "tail_calls", calls.tail);
   put_measured(report, LINEPROF_MEASURES_RECURSION, "recursive_calls",
@@ -66,7 +75,7 @@ static void put_callees(lp_report *report, const lp_line_total *line) {
     put_name(report, index > 0 ? ", {\"name\": " : "{\"name\": ",
              report->profile->functions[callee->function].name);
     put_number(report, "function", callee->function);
-    put_calls(report, callee->calls);
+    put_calls(report, callee->function, callee->calls);
     put_number(report, "total_ns", callee->time_ns);
     lp_put(&report->sink, "}");
   }
@@ -76,7 +85,7 @@ static void put_callees(lp_report *report, const lp_line_total *line) {
 static void put_line(lp_report *report, const lp_line_total *line) {
   lp_put(&report->sink, "\n  {\"line\": ");
   lp_put_integer(&report->sink, line->line);
-  put_measured(report, LINEPROF_MEASURES_COUNTS, "hits", line->figures.hits);
+  put_hits(report, &line->figures);
   put_figures(report, &line->figures);
   lp_text text = lp_line_text(report, line->source, line->line);
   if (text.bytes != NULL) {
@@ -118,9 +127,12 @@ static void put_function(lp_report *report, int index) {
     put_number(report, "file", function->source);
     put_number(report, "line", function->first_line);
     put_number(report, "last_line", function->last_line);
-    put_measured(report, LINEPROF_MEASURES_COUNTS, "hits", total->figures.hits);
+    put_hits(report, &total->figures);
   }
-  put_calls(report, total->calls);
+  if (function->uncounted) {
+    put_flag(report, "uncounted", true);
+  }
+  put_calls(report, index, total->calls);
   put_figures(report, &total->figures);
   lp_put(&report->sink, "}");
 }

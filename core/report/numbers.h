@@ -8,6 +8,9 @@ typedef struct lp_cell {
   char text[40];
 } lp_cell;
 
+/* Stands in a column for a count that could not be taken. */
+#define LP_UNKNOWN_CELL ((lp_cell){"?"})
+
 /* One unit for a whole column of times, so that the eye can add them. */
 typedef struct lp_time_unit {
   const char *name;

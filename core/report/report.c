@@ -66,6 +66,14 @@ bool lp_is_callable(const lp_report *report, int function) {
   return kind == LP_FUNCTION_SCRIPT || kind == LP_FUNCTION_NATIVE;
 }
 
+int64_t lp_count_uncounted(const lineprof_profile *profile) {
+  int64_t count = 0;
+  for (size_t index = 0; index < profile->function_count; index++) {
+    count += profile->functions[index].uncounted;
+  }
+  return count;
+}
+
 lp_calls lp_true_calls(const lp_report *report, int function, lp_calls calls) {
   return lp_is_callable(report, function) ? calls : (lp_calls){0};
 }

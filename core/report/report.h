@@ -47,6 +47,9 @@ bool lp_shows_collector(const lp_report *report);
  */
 bool lp_is_callable(const lp_report *report, int function);
 
+/* The number of functions whose runs the host could not always see. */
+int64_t lp_count_uncounted(const lineprof_profile *profile);
+
 /* Returns the calls, or none if the function is not callable. */
 lp_calls lp_true_calls(const lp_report *report, int function, lp_calls calls);
 

@@ -123,11 +123,21 @@ lp_cell lp_time_cell(const lp_report *report, int64_t time_ns) {
   return time_ns == 0 ? (lp_cell){"-"} : lp_format_time(time_ns, report->unit);
 }
 
+lp_cell lp_calls_cell(const lp_report *report, int function) {
+  const lp_function_total *total = &report->totals.functions[function];
+  if (!lp_is_callable(report, function)) {
+    return (lp_cell){""};
+  }
+  return lp_lacks_calls(total) ? LP_UNKNOWN_CELL
+                               : lp_format_count(total->calls.all);
+}
+
 lp_row lp_figures_row(const lp_report *report, const lp_figures *figures,
                       int64_t main_ns) {
   lp_row row = {.noisy = lp_is_noise(report, main_ns)};
   lp_cell *cells = row.cells;
-  cells[LP_COLUMN_COUNT] = lp_format_count(figures->hits);
+  cells[LP_COLUMN_COUNT] =
+      lp_lacks_hits(figures) ? LP_UNKNOWN_CELL : lp_format_count(figures->hits);
   cells[LP_COLUMN_TOTAL] = lp_time_cell(report, figures->total_ns);
   cells[LP_COLUMN_SELF] = lp_time_cell(report, figures->self_ns);
   cells[LP_COLUMN_OWN] = lp_time_cell(report, figures->own_ns);

@@ -74,6 +74,9 @@ void lp_put_row(lp_report *report, const lp_table *table, const lp_row *row);
 /* A time in the report's unit, or "-" for none. */
 lp_cell lp_time_cell(const lp_report *report, int64_t time_ns);
 
+/* The calls that a function received; empty if programs do not call it. */
+lp_cell lp_calls_cell(const lp_report *report, int function);
+
 /* Fills all but the line. The percent and the noise mark follow `main_ns`. */
 lp_row lp_figures_row(const lp_report *report, const lp_figures *figures,
                       int64_t main_ns);

@@ -246,6 +246,13 @@ LINEPROF_API lineprof_function *lineprof_add_native(lineprof_recorder *recorder,
                                                     uintptr_t identity,
                                                     const char *name);
 
+/*
+ * Says that the host cannot see some runs of `function`, such as those of a
+ * finalizer. Where it has no hits or no calls, reports then leave the count out
+ * instead of showing zero. It needs no lock.
+ */
+LINEPROF_API void lineprof_set_uncounted(lineprof_function *function);
+
 /* Rows for time that belongs to none of the program's functions. */
 typedef enum lineprof_row {
   LINEPROF_ROW_OUTSIDE,   /* the host runs, and no script does */

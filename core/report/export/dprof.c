@@ -125,13 +125,15 @@ static void put_header(lp_report *report) {
 static void put_definition(const writer *out, int function, const char *label) {
   lp_sink *sink = &out->report->sink;
   const routine *callee = &out->routines[function];
-  int64_t calls = out->report->totals.functions[function].calls.all;
+  const lp_function_total *total = &out->report->totals.functions[function];
+  int64_t calls = total->calls.all;
   const char *divide = strstr(label + 1, "::");
   lp_put_format(sink, "& %x ", (unsigned)function);
   lp_put_bytes(sink, label, (size_t)(divide - label));
   lp_put_char(sink, ' ');
   lp_put(sink, divide + 2);
   if (lp_measured(out->report, LINEPROF_MEASURES_COUNTS) &&
+      !lp_lacks_calls(total) &&
       calls != callee->branches + callee->empty_calls) {
     lp_put(sink, "[calls=");
     lp_put_integer(sink, calls);

@@ -63,7 +63,7 @@ static void put_lines(lp_sink *sink, const lp_source_total *source) {
   int64_t hit = 0;
   for (size_t index = 0; index < source->line_count; index++) {
     const lp_line_total *line = &source->lines[index];
-    if (line->line > 0) {
+    if (line->line > 0 && !lp_lacks_hits(&line->figures)) {
       lp_put_format(sink, "DA:%d", line->line);
       put_count(sink, ",", line->figures.hits);
       found++;
@@ -84,7 +84,17 @@ static void put_record(const writer *out, const record *file) {
   lp_put(sink, "end_of_record\n");
 }
 
-/* The top level of a file has no line of its own, and is left out. */
+/*
+ * The top level of a file has no line of its own. And readers take a function
+ * that is listed without a count for one that never ran.
+ */
+static bool is_listed(const lp_report *report, int index) {
+  const lp_function *function = &report->profile->functions[index];
+  return function->source != LP_NONE && function->first_line > 0 &&
+         (!function->uncounted ||
+          count_runs(&report->totals.functions[index]) > 0);
+}
+
 static void link_functions(const writer *out) {
   const lineprof_profile *profile = out->report->profile;
   for (size_t index = 0; index < profile->source_count; index++) {
@@ -92,7 +102,7 @@ static void link_functions(const writer *out) {
   }
   for (int index = (int)profile->function_count - 1; index >= 0; index--) {
     const lp_function *function = &profile->functions[index];
-    if (function->source != LP_NONE && function->first_line > 0) {
+    if (is_listed(out->report, index)) {
       out->next_function[index] = out->first_function[function->source];
       out->first_function[function->source] = index;
     }

@@ -47,6 +47,7 @@ static void put_figures(lp_sink *sink, const lp_figures *figures) {
   put_integer(sink, ",", figures->collector_ns);
   put_integer(sink, ",", figures->bytes);
   put_integer(sink, ",", figures->allocations);
+  lp_put(sink, figures->uncounted ? ",1" : "");
   lp_put_char(sink, ']');
 }
 

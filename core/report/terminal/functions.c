@@ -14,6 +14,9 @@ static lp_cell calls_cell(const lp_report *report, int function,
   if (!lp_is_callable(report, function)) {
     return (lp_cell){""};
   }
+  if (calls.all == 0 && report->profile->functions[function].uncounted) {
+    return LP_UNKNOWN_CELL;
+  }
   lp_cell all = lp_format_count(calls.all);
   if (!lp_measured(report, LINEPROF_MEASURES_RECURSION) ||
       calls.recursive == 0) {
@@ -44,8 +47,7 @@ static void make_flat_row(const lp_report *report, const void *rows,
   lp_set_time(report, &groups[SELF_GROUP], LP_COLUMN_SELF, figures.self_ns);
   lp_set_time(report, &groups[SUM_GROUP], LP_COLUMN_SELF, flat->sum_ns);
   lp_set_time(report, &groups[TOTAL_GROUP], LP_COLUMN_TOTAL, figures.total_ns);
-  bool is_counted = *groups[SELF_GROUP].cells[LP_COLUMN_COUNT].text != '\0';
-  figures.hits = is_counted ? total->calls.all : 0;
+  figures.hits = lp_true_calls(report, flat->function, total->calls).all;
   groups[LAST_GROUP] = lp_figures_row(report, &figures, 0);
 }
 

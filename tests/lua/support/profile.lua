@@ -124,7 +124,7 @@ end
 function Profile:calls(name)
   local calls = {}
   for _, row in ipairs(self.functions) do
-    if row.path and self:is_named(row.path, name) then
+    if row.calls and row.path and self:is_named(row.path, name) then
       local line = row.line or 0
       calls[line] = (calls[line] or 0) + row.calls
     end

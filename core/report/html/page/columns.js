@@ -130,9 +130,11 @@ export class Columns {
    */
   count(name, count, applies = () => true) {
     if (!run.hasCounts) return this;
-    return this.figure(name, name, count, (value, item) =>
-      countCell(value, applies(item) ? formatCount : () => ""),
-    );
+    return this.figure(name, name, count, (value, item) => {
+      if (!applies(item)) return countCell(value, () => "");
+      const unknown = value === 0 && item.figures.uncounted;
+      return countCell(value, unknown ? () => "?" : formatCount);
+    });
   }
 
   /**

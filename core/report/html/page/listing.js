@@ -184,7 +184,8 @@ export class Listing {
       return line && known ? column.cell(line) : undefined;
     });
     row.dataset.line = String(number);
-    row.classList.toggle("unrun", run.hasCounts && Boolean(line) && !ran);
+    const counted = run.hasCounts && line?.figures.uncounted === false;
+    row.classList.toggle("unrun", counted && !ran);
     if (line) row.style.setProperty("--heat", String(heatOf(line)));
     return row;
   }

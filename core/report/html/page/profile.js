@@ -68,7 +68,10 @@ import { part } from "./dom.js";
 /** @param {number[]} row */
 function readFigures(row) {
   const [hits, selfNs, totalNs, ownNs, collectorNs, bytes, allocations] = row;
-  return { hits, selfNs, totalNs, ownNs, collectorNs, bytes, allocations };
+  const times = { selfNs, totalNs, ownNs, collectorNs };
+  // Such code can run unseen, so a count of zero says nothing.
+  const uncounted = row[7] === 1;
+  return { hits, ...times, bytes, allocations, uncounted };
 }
 
 /** @param {number[]} row */
