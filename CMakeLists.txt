@@ -9,6 +9,9 @@ if(top_level)
 endif()
 include(cmake/Compiler.cmake)
 
+set(LINEPROF_HTML_LANGUAGES "lua;python"
+    CACHE STRING "The CodeMirror modes that the HTML report carries")
+
 add_subdirectory(core)
 add_subdirectory(cli)
 add_subdirectory(hosts/lua)

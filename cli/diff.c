@@ -1,6 +1,7 @@
 /* `lineprof diff`: compares two saved profiles, and can gate a build on it. */
 #include "cli/command.h"
 
+#include "cli/old_profiles.h"
 #include "compare/diff.h"
 #include "compare/merge.h"
 #include "report/view.h"
@@ -86,6 +87,9 @@ static int run(const lp_arguments *arguments, lineprof_error *error) {
     profiles[side] = lp_load_operand(diff.names[side], error);
     diff.profiles[side] = profiles[side];
     done = profiles[side] != NULL;
+    if (done) {
+      lp_complete_old_profile(profiles[side]);
+    }
   }
   bool flagged = false;
   done = done && lp_write_diff(&diff, stdout, &flagged, error);

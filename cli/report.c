@@ -1,6 +1,7 @@
 /* `lineprof report`: writes the sum of saved profiles in one of the formats. */
 #include "cli/command.h"
 
+#include "cli/old_profiles.h"
 #include "compare/merge.h"
 #include "os/output.h"
 #include "report/format.h"
@@ -169,6 +170,7 @@ static bool fulfil(request *wanted, const lp_arguments *arguments,
                                       arguments->operand_count, error))) {
     return false;
   }
+  lp_complete_old_profile(wanted->profile);
   return wanted->out == NULL
              ? write_report(wanted, stdout, error)
              : lp_write_file(wanted->out, write_report, wanted, error);

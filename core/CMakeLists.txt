@@ -4,7 +4,8 @@ add_library(
   base/arena.c base/error.c base/sink.c base/text.c
   base/version.c
   profile/layout.c profile/profile.c profile/save.c profile/totals.c
-  report/annotate.c report/header.c report/hottest.c report/json.c
+  report/advice.c report/annotate.c report/header.c report/hottest.c
+  report/json.c
   report/listing.c report/names.c report/numbers.c report/render.c
   report/report.c report/summary.c report/table.c report/view.c)
 lineprof_configure(lineprof_runtime)

@@ -2,6 +2,7 @@
 
 #include "compare/change_tables.h"
 #include "compare/losses.h"
+#include "report/advice.h"
 #include "report/table.h"
 
 #include <float.h>
@@ -52,11 +53,12 @@ static bool check_gate_side(const lp_changes *changes, const lp_diff *diff,
   const char *loss = lp_why_counts_are_missing(profile);
   if (!both_count(diff)) {
     return (profile->measures & LINEPROF_MEASURES_COUNTS) ||
-           lineprof_fail(error, LINEPROF_ERROR_USAGE,
-                         "--fail-above needs counts, and '%.300s' has none "
-                         "(its engine is %.40s); record it with the dispatch "
-                         "or hook engine",
-                         name, profile->engine);
+           lineprof_fail(
+               error, LINEPROF_ERROR_USAGE,
+               "--fail-above needs counts, and '%.300s' has none "
+               "(its engine is %.40s); %s",
+               name, profile->engine,
+               lp_how_to_measure(profile, LINEPROF_MEASURES_COUNTS).text);
   }
   if (loss != NULL) {
     return lineprof_fail(error, LINEPROF_ERROR_USAGE,

@@ -106,6 +106,17 @@ static bool check_settings(const lp_merger *merger, const lp_addend *addend,
 
 /* ---- Adding ------------------------------------------------------------ */
 
+/* All have one runtime, but an older release's profiles say less about it. */
+static bool adopt_runtime(lineprof_profile *sum,
+                          const lineprof_profile *profile) {
+  if (sum->language == NULL && profile->language != NULL &&
+      !(sum->language = lp_arena_string(&sum->arena, profile->language))) {
+    return false;
+  }
+  return sum->offer_count > 0 || profile->offer_count == 0 ||
+         lp_profile_set_offers(sum, profile->offers, profile->offer_count);
+}
+
 static bool add_header(lp_merger *merger, const lineprof_profile *profile) {
   lineprof_profile *sum = merger->sum;
   merger->commands_differ |= strcmp(sum->command, profile->command) != 0;
@@ -132,7 +143,7 @@ static bool add_header(lp_merger *merger, const lineprof_profile *profile) {
       return false;
     }
   }
-  return true;
+  return adopt_runtime(sum, profile);
 }
 
 static bool fail_overflow(lineprof_error *error) {

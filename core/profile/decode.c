@@ -171,15 +171,27 @@ static int find_name(const json_t *value, const char *const *names, int count) {
 }
 
 /* Unknown names are skipped, so that adding a measure needs no new version. */
-static bool read_measures(const decoder *from, const json_t *root,
+static bool read_measures(const decoder *from, const json_t *object,
                           unsigned *measures) {
-  const json_t *array = json_object_get(root, "measures");
+  const json_t *array = json_object_get(object, "measures");
   for (size_t index = 0; index < json_array_size(array); index++) {
     int bit = find_name(json_array_get(array, index), lp_measure_names,
                         LP_MEASURE_COUNT);
     *measures |= bit == LP_NONE ? 0 : 1U << bit;
   }
   return json_is_array(array) || fail(from, "measures");
+}
+
+static bool read_offer(const decoder *from, const json_t *object,
+                       void *record) {
+  return read_measures(from, object, &((lp_offer *)record)->measures);
+}
+
+static bool read_offers(const decoder *from, const json_t *root,
+                        lineprof_profile *profile) {
+  return json_object_get(root, lp_offer_layout.name) == NULL ||
+         (profile->offers = read_objects(from, root, &lp_offer_layout,
+                                         read_offer, &profile->offer_count));
 }
 
 static bool read_source(const decoder *from, const json_t *object,
@@ -241,6 +253,8 @@ bool lp_profile_decode(lineprof_profile *profile, const json_t *root,
   const decoder *from = &(decoder){&profile->arena, error};
   return read_members(from, root, &lp_profile_layout, profile) &&
          read_measures(from, root, &profile->measures) &&
+         read_optional(from, root, &lp_language_field, profile) &&
+         read_offers(from, root, profile) &&
          (profile->notes =
               read_strings(from, root, "notes", &profile->note_count)) &&
          (profile->opcodes =

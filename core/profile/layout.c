@@ -31,6 +31,10 @@ static const lp_field profile_fields[] = {
     FIELD_FROM(lineprof_profile, growth_bytes, -INT64_MAX),
 };
 
+const lp_field lp_language_field = FIELD(lineprof_profile, language);
+
+static const lp_field offer_fields[] = {FIELD(lp_offer, name)};
+
 static const lp_field source_fields[] = {
     FIELD(lp_source, name),
     FIELD(lp_source, is_file),
@@ -80,6 +84,7 @@ static const lp_field node_fields[] = {
 
 const lp_layout lp_profile_layout =
     LAYOUT("profile", lineprof_profile, profile_fields);
+const lp_layout lp_offer_layout = LAYOUT("engines", lp_offer, offer_fields);
 const lp_layout lp_source_layout = LAYOUT("sources", lp_source, source_fields);
 const lp_layout lp_function_layout =
     LAYOUT("functions", lp_function, function_fields);

@@ -33,10 +33,12 @@ typedef struct lp_layout {
 
 /* These are stored as objects. */
 extern const lp_layout lp_profile_layout;
+extern const lp_layout lp_offer_layout;
 extern const lp_layout lp_source_layout;
 extern const lp_layout lp_function_layout;
 
 /* These may be missing from their objects. */
+extern const lp_field lp_language_field;
 extern const lp_field lp_uncounted_field;
 
 /* These are many, and are stored row after row in flat arrays of integers. */

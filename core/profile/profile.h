@@ -120,11 +120,18 @@ typedef struct lp_node {
   int64_t self_ns;
 } lp_node;
 
+/* An engine that the user could have chosen, for advice in reports. */
+typedef struct lp_offer {
+  const char *name;
+  unsigned measures; /* all that it can measure, whatever the options */
+} lp_offer;
+
 struct lineprof_profile {
   lp_arena arena; /* owns the profile and all that it points to */
 
   const char *command; /* the command line, quoted for a shell */
   const char *runtime;
+  const char *language; /* NULL if the host did not name it */
   const char *engine;
   const char *clock; /* "wall" or "cpu" */
   unsigned measures; /* LINEPROF_MEASURES_*; other figures are zero */
@@ -149,6 +156,8 @@ struct lineprof_profile {
 
   const char **notes;
   size_t note_count;
+  const lp_offer *offers;
+  size_t offer_count;
   const char **opcodes;
   size_t opcode_count;
   lp_source *sources;
@@ -163,5 +172,9 @@ struct lineprof_profile {
 
 /* Returns an empty profile in an arena of its own, or NULL. */
 lineprof_profile *lp_profile_new(const lineprof_allocator *allocator);
+
+/* Gives the profile a copy of the offers. Returns false when out of memory. */
+bool lp_profile_set_offers(lineprof_profile *profile, const lp_offer *offers,
+                           size_t count);
 
 #endif

@@ -85,6 +85,10 @@ static void put_measures(lp_sink *sink, unsigned measures) {
   put_strings(sink, "measures", names, count);
 }
 
+static void put_offer(lp_sink *sink, const void *record) {
+  put_measures(sink, ((const lp_offer *)record)->measures);
+}
+
 static void put_source(lp_sink *sink, const void *record) {
   const lp_source *source = record;
   if (source->text != NULL) {
@@ -127,6 +131,18 @@ static void put_objects(lp_sink *sink, const lp_layout *layout,
   lp_put_char(sink, ']');
 }
 
+static void put_optional_members(lp_sink *sink,
+                                 const lineprof_profile *profile) {
+  if (profile->language != NULL) {
+    put_key(sink, ",\n", lp_language_field.name);
+    put_field(sink, &lp_language_field, profile);
+  }
+  if (profile->offer_count > 0) {
+    put_objects(sink, &lp_offer_layout, profile->offers, profile->offer_count,
+                put_offer);
+  }
+}
+
 bool lp_profile_write(const lineprof_profile *profile, FILE *out,
                       lineprof_error *error) {
   lp_sink sink;
@@ -134,6 +150,7 @@ bool lp_profile_write(const lineprof_profile *profile, FILE *out,
   lp_put_format(&sink, LP_FILE_SIGNATURE ",\"version\":%d,\n", LP_FILE_VERSION);
   put_members(&sink, &lp_profile_layout, profile);
   put_measures(&sink, profile->measures);
+  put_optional_members(&sink, profile);
   put_strings(&sink, "notes", profile->notes, profile->note_count);
   put_strings(&sink, "opcodes", profile->opcodes, profile->opcode_count);
   put_objects(&sink, &lp_source_layout, profile->sources, profile->source_count,

@@ -49,6 +49,19 @@ void lineprof_add_loss(lineprof_recorder *recorder, const char *note) {
   lineprof_add_note(recorder, note);
 }
 
+void lineprof_set_language(lineprof_recorder *recorder, const char *language) {
+  recorder->language =
+      language ? lp_recorder_copy(recorder, language, strlen(language)) : NULL;
+}
+
+void lineprof_offer_engine(lineprof_recorder *recorder, const char *name,
+                           unsigned measures) {
+  if (recorder->offer_count < LP_MAX_OFFERS &&
+      (name = lp_recorder_copy(recorder, name, strlen(name))) != NULL) {
+    recorder->offers[recorder->offer_count++] = (lp_offer){name, measures};
+  }
+}
+
 void lineprof_set_figure(lineprof_recorder *recorder, lineprof_figure figure,
                          int64_t value) {
   if ((unsigned)figure <= LINEPROF_FIGURE_GROWTH_BYTES) {

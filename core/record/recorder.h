@@ -64,7 +64,7 @@ typedef struct lp_function_key {
   int64_t first_line; /* -1 for a native function, -2 for a row */
 } lp_function_key;
 
-enum { LP_MAX_OPCODES = 1024 };
+enum { LP_MAX_OPCODES = 1024, LP_MAX_OFFERS = 8 };
 
 typedef struct lp_step {
   lineprof_instruction info;
@@ -248,6 +248,9 @@ struct lineprof_recorder {
 
   lp_arena arena;
   lineprof_engine engine;
+  const char *language;
+  lp_offer offers[LP_MAX_OFFERS];
+  size_t offer_count;
   lineprof_source *sources;
   struct lp_file *files;
   lineprof_function *functions;

@@ -315,6 +315,18 @@ static int64_t overhead(lineprof_recorder *recorder) {
   return rest > 0 ? rest : 0;
 }
 
+static bool copy_runtime(const lineprof_recorder *recorder,
+                         lineprof_profile *profile) {
+  lp_arena *arena = &profile->arena;
+  return (profile->runtime =
+              lp_arena_string(arena, recorder->engine.runtime)) &&
+         (profile->engine = lp_arena_string(arena, recorder->engine.name)) &&
+         (recorder->language == NULL ||
+          (profile->language = lp_arena_string(arena, recorder->language))) &&
+         lp_profile_set_offers(profile, recorder->offers,
+                               recorder->offer_count);
+}
+
 static bool copy_header(lineprof_recorder *recorder,
                         lineprof_profile *profile) {
   profile->clock = recorder->cpu_clock ? "cpu" : "wall";
@@ -332,9 +344,7 @@ static bool copy_header(lineprof_recorder *recorder,
   profile->peak_bytes = recorder->figures[LINEPROF_FIGURE_PEAK_BYTES];
   profile->growth_bytes = recorder->figures[LINEPROF_FIGURE_GROWTH_BYTES];
   profile->command = lp_command_line(&profile->arena);
-  profile->runtime = lp_arena_string(&profile->arena, recorder->engine.runtime);
-  profile->engine = lp_arena_string(&profile->arena, recorder->engine.name);
-  return profile->command && profile->runtime && profile->engine;
+  return profile->command != NULL && copy_runtime(recorder, profile);
 }
 
 static bool copy_all(lineprof_recorder *recorder, lineprof_profile *profile) {

@@ -1,5 +1,6 @@
 #include "report/header.h"
 
+#include "report/advice.h"
 #include "report/table.h"
 
 #include <string.h>
@@ -152,7 +153,14 @@ static void put_short_run(lp_report *report) {
                     : "");
   lp_end_line(sink);
   lp_put_padding(sink, LABEL_WIDTH);
-  lp_put(sink, "Profile a longer run, raise the rate, or use the hook engine.");
+  const char *engine = lp_unsampled_engine(report->profile);
+  if (engine != NULL) {
+    lp_put_format(sink,
+                  "Profile a longer run, raise the rate, or use the %s engine.",
+                  engine);
+  } else {
+    lp_put(sink, "Profile a longer run, or raise the rate.");
+  }
   lp_end_line(sink);
 }
 

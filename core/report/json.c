@@ -179,6 +179,9 @@ static void put_run(lp_report *report) {
   const lineprof_profile *profile = report->profile;
   const lp_totals *totals = &report->totals;
   put_string(report, "runtime", profile->runtime);
+  if (profile->language != NULL) {
+    put_string(report, "language", profile->language);
+  }
   put_string(report, "clock", profile->clock);
   put_string(report, "command", profile->command);
   put_number(report, "runs", profile->runs);

@@ -39,10 +39,17 @@ void lp_put_heading(lp_report *report, const char *heading) {
   lp_end_line(&report->sink);
 }
 
+/* No character is over four bytes, so the rest could never be shown. */
+static lp_text start_of(const char *string, int limit) {
+  return (lp_text){string, strnlen(string, 4 * ((size_t)limit + 1))};
+}
+
 int lp_put_string(lp_report *report, const char *string, int limit) {
-  /* No character is over four bytes, so the rest could never be shown. */
-  lp_text text = {string, strnlen(string, 4 * ((size_t)limit + 1))};
-  return lp_put_shown(&report->sink, text, limit);
+  return lp_put_shown(&report->sink, start_of(string, limit), limit);
+}
+
+int lp_string_width(const char *string, int limit) {
+  return lp_put_shown(NULL, start_of(string, limit), limit);
 }
 
 int lp_put_place(lp_sink *sink, const char *file, int line) {

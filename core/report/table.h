@@ -26,6 +26,9 @@ void lp_put_heading(lp_report *report, const char *heading);
 /* Writes a string from a profile safely, and returns its width. */
 int lp_put_string(lp_report *report, const char *string, int limit);
 
+/* The columns that lp_put_string would take. */
+int lp_string_width(const char *string, int limit);
+
 /*
  * Writes "file:line", or the file alone for line 0, and returns the width.
  * With a NULL sink it only measures.

@@ -4,6 +4,8 @@
  */
 #include "host.h"
 
+enum { MEASURES = LINEPROF_MEASURES_COUNTS | LINEPROF_MEASURES_RECURSION };
+
 lp_recording lp_current;
 
 static int on_trace(PyObject *unused, PyFrameObject *frame, int event,
@@ -158,12 +160,11 @@ static lineprof_session *start_session(const lineprof_options *options,
   PyObject *path = first ? PyUnicode_EncodeFSDefault(first) : NULL;
   const char *script = path ? PyBytes_AS_STRING(path) : "";
   PyErr_Clear();
-  lineprof_host host = {
-      .size = sizeof host,
-      .engine = {runtime, "hook",
-                 LINEPROF_MEASURES_COUNTS | LINEPROF_MEASURES_RECURSION},
-      .script = *script != '\0' && *script != '-' ? script : NULL,
-      .catch_up = catch_up};
+  lineprof_host host = {.size = sizeof host,
+                        .engine = {runtime, "hook", MEASURES},
+                        .script =
+                            *script != '\0' && *script != '-' ? script : NULL,
+                        .catch_up = catch_up};
   lineprof_session *session = lineprof_session_start(&host, options, error);
   Py_XDECREF(path);
   return session;
@@ -183,6 +184,11 @@ bool lp_start(const lineprof_options *options, const PyFrameObject *floor,
   if (session == NULL) {
     return false;
   }
+  lineprof_recorder *recorder = lineprof_session_recorder(session);
+  lineprof_session_lock(session);
+  lineprof_set_language(recorder, "python");
+  lineprof_offer_engine(recorder, "hook", MEASURES);
+  lineprof_session_unlock(session);
   lp_current = (lp_recording){.session = session, .thread = thread->id};
   if (!lp_calibrate()) {
     lp_current = (lp_recording){0};

@@ -162,6 +162,21 @@ lineprof_recorder_new(const lineprof_engine *engine,
 /* Also frees the recorder's sources, functions and stacks. */
 LINEPROF_API void lineprof_recorder_free(lineprof_recorder *recorder);
 
+/*
+ * Names the language of the sources, such as "lua", by which the HTML report
+ * colours them. One that it does not know is left plain.
+ */
+LINEPROF_API void lineprof_set_language(lineprof_recorder *recorder,
+                                        const char *language);
+
+/*
+ * Lists an engine that users can choose with the `engine` option, the running
+ * one included, and all that it can measure. A report that lacks a figure then
+ * names the engines that have it. The first eight are kept.
+ */
+LINEPROF_API void lineprof_offer_engine(lineprof_recorder *recorder,
+                                        const char *name, unsigned measures);
+
 /* Returns everything recorded so far. Recording goes on. */
 LINEPROF_API lineprof_profile *
 lineprof_recorder_snapshot(lineprof_recorder *recorder, lineprof_error *error);

@@ -194,6 +194,18 @@ static void another_runtime_is_refused(void **state) {
   check_refusal("whose runtime is vm 2");
 }
 
+static void what_one_run_says_of_the_runtime_is_kept(void **state) {
+  (void)state;
+  pair[1].profile.language = "forth";
+  pair[1].profile.offers = &(lp_offer){"fake", LINEPROF_MEASURES_COUNTS};
+  pair[1].profile.offer_count = 1;
+  lineprof_profile *sum = sum_of_pair();
+  assert_string_equal(sum->language, "forth");
+  assert_int_equal(sum->offer_count, 1);
+  assert_string_equal(sum->offers[0].name, "fake");
+  lineprof_profile_free(sum);
+}
+
 #define TEST(name) cmocka_unit_test_setup(name, make_pair)
 
 int main(void) {
@@ -206,6 +218,7 @@ int main(void) {
       TEST(an_overflowing_column_is_refused),
       TEST(other_code_under_one_identity_is_refused),
       TEST(another_runtime_is_refused),
+      TEST(what_one_run_says_of_the_runtime_is_kept),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -107,6 +107,8 @@ export function writeProfile(name, { functions, nodes, edges, ...rest }) {
     sites[owner].set(line, (sites[owner].get(line) ?? 0) + selfNs);
   }
   const isNative = (index) => functions[index].source === undefined;
+  const isUncounted = (index) => functions[index].uncounted === true;
+  const hits = (index, line) => Number(line > 0 && !isUncounted(index));
   const profile = {
     ...{ format: "lineprof", version: 1, command: "app", runtime: "Test" },
     ...{ engine: "test", clock: "wall", runs: 1, incomplete: 0, notes: [] },
@@ -116,11 +118,12 @@ export function writeProfile(name, { functions, nodes, edges, ...rest }) {
     elapsed_ns: nodes.reduce((sum, node) => sum + node[3], 0),
     functions: functions.map(({ name, source = -1, line = 0 }, index) => ({
       ...{ name, source, first_line: line, last_line: line },
+      uncounted: Number(isUncounted(index)),
       ...{ identity: index.toString(16), instructions: [], operands: [] },
       kind: isNative(index) ? "native" : "script",
       sites: [...sites[index]]
         .sort(([left], [right]) => left - right)
-        .flatMap(([at, selfNs]) => [at, at > 0 ? 1 : 0, selfNs, 0, 0, 0]),
+        .flatMap(([at, selfNs]) => [at, hits(index, at), selfNs, 0, 0, 0]),
     })),
     nodes: nodes.flatMap(([parent, owner, line, selfNs]) => [
       parent,

@@ -73,6 +73,53 @@ export function textTests() {
       assert.deepEqual(await strings.allTextContents(), ["return"]);
     }));
 
+  for (const [language, keywords] of [
+    [undefined, ["local"]],
+    ["python", ["def"]],
+    ["wren", []],
+  ]) {
+    it(`highlights a .lua file where the host names ${language}`, () => {
+      const profile = writeProfile("language.lineprof", {
+        language,
+        sources: [{ name: "a.lua", is_file: 0, text: "local def" }],
+        functions: [{ name: "main", source: 0 }],
+        nodes: [[-1, 0, 1, 5000]],
+        edges: [[-1, 0, 0, 1, 5000]],
+      });
+      return visit(`${report(profile)}#lines`, async (page) => {
+        assert.deepEqual(await readColumn(page, "source"), ["local def"]);
+        const coloured = await page.locator(".cm-keyword").allTextContents();
+        assert.deepEqual(coloured, keywords);
+      });
+    });
+  }
+
+  it("marks the counts of a function that can run unseen", () => {
+    const profile = writeProfile("uncounted.lineprof", {
+      sources: [{ name: "a", is_file: 0, text: "seen\ntimed\nunseen" }],
+      functions: [
+        { name: "main", source: 0 },
+        { name: "close", source: 0, line: 2, uncounted: true },
+      ],
+      nodes: [
+        [-1, 0, 1, 5000],
+        [-1, 1, 2, 3000],
+        [-1, 1, 3, 0],
+      ],
+      edges: [
+        [-1, 0, 0, 1, 5000],
+        [-1, 0, 1, 0, 3000],
+      ],
+    });
+    return visit(`${report(profile)}#functions`, async (page) => {
+      assert.deepEqual(await readColumn(page, "calls"), ["1", "?"]);
+      await go(page, "#source?file=a");
+      const hits = await readColumn(page, "hits", "[data-line]");
+      assert.deepEqual(hits, ["1", "?", "?"]);
+      assert.equal(await page.locator(".unrun").count(), 0);
+    });
+  });
+
   it("allows nothing but its own code, and carries the licence", () =>
     visit(address, async (page) => {
       const policy = await page.getAttribute("meta[http-equiv]", "content");

@@ -16,6 +16,9 @@ static void assert_refused(const char *text, const char *reason) {
   assert_has(error.message, reason);
 }
 
+static const lp_offer offers[] = {{"quick", LINEPROF_MEASURES_SAMPLES},
+                                  {"exact", LINEPROF_MEASURES_COUNTS}};
+
 static example *make_full_example(void) {
   static char every_byte[256];
   for (int byte = 0; byte < 256; byte++) {
@@ -38,6 +41,9 @@ static example *make_full_example(void) {
   run->edges[PARSE_GSUB].recursive_calls = 14;
   run->nodes[6].repeat = true;
   run->profile.measures = 0x7F;
+  run->profile.language = "lua";
+  run->profile.offers = offers;
+  run->profile.offer_count = COUNT(offers);
   run->profile.incomplete = true;
   run->profile.growth_bytes = -4096;
   return run;
@@ -53,6 +59,10 @@ static void a_profile_survives_saving(void **state) {
   assert_string_equal(loaded->notes[0], "a note");
   assert_string_equal(loaded->opcodes[0], "MOVE");
   assert_int_equal(loaded->measures, 0x7F);
+  assert_string_equal(loaded->language, "lua");
+  assert_int_equal(loaded->offer_count, 2);
+  assert_string_equal(loaded->offers[1].name, "exact");
+  assert_int_equal(loaded->offers[1].measures, LINEPROF_MEASURES_COUNTS);
   assert_true(loaded->incomplete && loaded->growth_bytes == -4096);
   assert_string_equal(loaded->sources[UTIL].name, run->sources[UTIL].name);
   assert_int_equal(loaded->sources[UTIL].size, 256);

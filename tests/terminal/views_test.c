@@ -192,8 +192,6 @@ static void a_deep_tree_takes_room_in_proportion(void **state) {
 static void the_tree_ends_with_collection_and_memory(void **state) {
   (void)state;
   example *run = make_example();
-  assert_has(tree(run, NULL), "Not measured; record with --engine dispatch");
-  assert_has(tree(run, NULL), "not measured; record with --memory");
   run->profile.measures |=
       LINEPROF_MEASURES_COLLECTOR | LINEPROF_MEASURES_ALLOCATIONS;
   run->profile.collections = 3;
@@ -204,6 +202,39 @@ static void the_tree_ends_with_collection_and_memory(void **state) {
                     "100.00 10.0% app.lua:2 local words = text:gsub(a, b)\n\n");
   assert_rows(text, "bytes allocs allocated by\n"
                     "2.00 KiB 7 util.lua:2 return text\n");
+}
+
+static void advice_names_only_the_engines_on_offer(void **state) {
+  (void)state;
+  static const lp_offer offers[] = {
+      {"plain", LINEPROF_MEASURES_COUNTS},
+      {"deep", LINEPROF_MEASURES_COLLECTOR | LINEPROF_MEASURES_ALLOCATIONS},
+      {"\033[2J", LINEPROF_MEASURES_ALLOCATIONS},
+      {"wide", LINEPROF_MEASURES_ALLOCATIONS}};
+  example *run = make_example();
+  assert_has(tree(run, NULL), "Not measured; record with an engine that "
+                              "measures that, if this runtime has one.\n");
+  assert_lacks(tree(run, NULL), "--engine");
+  run->profile.offers = offers;
+  run->profile.offer_count = 1;
+  assert_has(tree(run, NULL),
+             "Not measured; no engine of this runtime measures that.\n");
+  run->profile.offer_count = COUNT(offers);
+  assert_has(tree(run, NULL), "Not measured; record with --engine deep.\n");
+  assert_has(tree(run, NULL),
+             "record with --memory and --engine deep or wide.\n");
+}
+
+static void a_short_run_is_told_of_an_engine_without_samples(void **state) {
+  (void)state;
+  static const lp_offer offers[] = {{"quick", LINEPROF_MEASURES_SAMPLES},
+                                    {"exact", LINEPROF_MEASURES_COUNTS}};
+  example *run = make_example();
+  run->profile.measures |= LINEPROF_MEASURES_SAMPLES;
+  assert_has(tree(run, NULL), "Profile a longer run, or raise the rate.\n");
+  run->profile.offers = offers;
+  run->profile.offer_count = COUNT(offers);
+  assert_has(tree(run, NULL), "raise the rate, or use the exact engine.\n");
 }
 
 /* ---- Bytecode ---------------------------------------------------------- */
@@ -238,6 +269,16 @@ static void instructions_add_up_by_opcode_and_by_function(void **state) {
                     "2 local words = text:gsub(a, b)\n"
                     "0 4 send\n"
                     "10.00 1.0% (on no instruction)\n");
+}
+
+static void operands_line_up_after_the_widest_opcode(void **state) {
+  (void)state;
+  example *run = make_compiled_example();
+  assert_has(bytecode(run, NULL), "  1  push a\n");
+  run->opcodes[1] = "load_module_variable";
+  const char *text = bytecode(run, NULL);
+  assert_has(text, "  1  push                 a\n");
+  assert_has(text, "  2  load_module_variable b c\n");
 }
 
 static void a_long_function_folds_its_cold_lines(void **state) {
@@ -310,6 +351,9 @@ int main(void) {
       cmocka_unit_test(a_deep_tree_takes_room_in_proportion),
       cmocka_unit_test(the_tree_ends_with_collection_and_memory),
       cmocka_unit_test(instructions_add_up_by_opcode_and_by_function),
+      cmocka_unit_test(advice_names_only_the_engines_on_offer),
+      cmocka_unit_test(a_short_run_is_told_of_an_engine_without_samples),
+      cmocka_unit_test(operands_line_up_after_the_widest_opcode),
       cmocka_unit_test(a_long_function_folds_its_cold_lines),
       cmocka_unit_test(text_cannot_control_the_terminal),
       cmocka_unit_test(an_empty_profile_says_so),

@@ -1,4 +1,5 @@
 /* The table of exports, and what each needs of a profile. */
+#include "report/advice.h"
 #include "report/export/export.h"
 #include "report/format.h"
 
@@ -82,9 +83,11 @@ static bool write_lcov(const lineprof_profile *profile,
                        lineprof_error *error) {
   lineprof_view filters = lp_view_or_default(view);
   if (!(profile->measures & LINEPROF_MEASURES_COUNTS)) {
-    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
-                         "lcov needs hits, which this profile's engine does "
-                         "not count; record with --engine dispatch or hook");
+    return lineprof_fail(
+        error, LINEPROF_ERROR_USAGE,
+        "lcov needs hits, which this profile's engine does "
+        "not count; %s",
+        lp_how_to_measure(profile, LINEPROF_MEASURES_COUNTS).text);
   }
   if (!lp_lcov_has_files(profile, &filters)) {
     return lineprof_fail(error, LINEPROF_ERROR_USAGE,

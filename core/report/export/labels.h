@@ -8,8 +8,8 @@
 #include "report/report.h"
 
 typedef enum lp_label_style {
-  LP_LABEL_FULL,    /* "parse (a.lua:12)" */
-  LP_LABEL_PACKAGE, /* "a.lua::parse:12", or "native::print" */
+  LP_LABEL_FULL,    /* "parse (a.src:12)" */
+  LP_LABEL_PACKAGE, /* "a.src::parse:12", or "native::print" */
   LP_LABEL_IN_FILE  /* "parse:12", which is unique only within its source */
 } lp_label_style;
 

@@ -88,6 +88,9 @@ static void put_run(lp_report *report) {
   lp_sink *sink = &report->sink;
   put_text(sink, "{\"command\":", report->profile->command);
   put_text(sink, ",\"runtime\":", report->profile->runtime);
+  if (report->profile->language != NULL) {
+    put_text(sink, ",\"language\":", report->profile->language);
+  }
   put_header(report);
   put_integer(sink, ",\"programNs\":", report->totals.program_ns);
   put_integer(sink, ",\"noiseNs\":", lp_noise_floor(report));

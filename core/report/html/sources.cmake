@@ -7,8 +7,6 @@ find_file(
   LINEPROF_CODEMIRROR_LICENCE NAMES LICENSE copyright
   PATHS "${LINEPROF_CODEMIRROR}" /usr/share/doc/libjs-codemirror
   NO_DEFAULT_PATH DOC "CodeMirror's LICENSE, or Debian's copyright file for it")
-set(LINEPROF_HTML_LANGUAGES "lua;python"
-    CACHE STRING "The CodeMirror modes that the HTML report carries")
 
 target_sources(lineprof_views PRIVATE report/html/formats.c)
 if(NOT LINEPROF_CODEMIRROR OR NOT LINEPROF_CODEMIRROR_LICENCE)

@@ -1,4 +1,5 @@
 /* The run by opcode, then functions with their instructions under each line. */
+#include "report/advice.h"
 #include "report/terminal/choice.h"
 #include "report/terminal/grid.h"
 #include "report/terminal/views.h"
@@ -6,10 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-  SHORT_FUNCTION = 60, /* with no more instructions, nothing is folded */
-  OPCODE_WIDTH = 12
-};
+/* With no more instructions than this, nothing is folded. */
+enum { SHORT_FUNCTION = 60 };
 
 enum { COUNT_GROUP, TIME_GROUP, LAST_GROUP };
 
@@ -135,6 +134,7 @@ typedef struct code_row {
   const lp_function *function;
   size_t first; /* the instruction that it is, heads, or starts with */
   size_t folded;
+  int opcode_width;
   work done;
 } code_row;
 
@@ -183,8 +183,8 @@ static void put_code_label(lp_report *report, const void *rows, size_t index) {
   } else {
     lp_put_format(sink, "%6zu  ", code->first + 1);
     const char *opcode = report->profile->opcodes[instruction->opcode];
-    lp_put_padding(sink,
-                   OPCODE_WIDTH - lp_put_string(report, opcode, LP_NAME_WIDTH));
+    lp_put_padding(sink, code->opcode_width -
+                             lp_put_string(report, opcode, LP_NAME_WIDTH));
     lp_put_padding(sink, 1);
     lp_put_string(report, instruction->operands, LP_SOURCE_WIDTH);
   }
@@ -194,6 +194,7 @@ static void put_code_label(lp_report *report, const void *rows, size_t index) {
 typedef struct listing {
   const lp_function *function;
   work whole;
+  int opcode_width;
   code_row *rows;
   size_t count;
 } listing;
@@ -212,7 +213,10 @@ static bool is_folded(const lp_report *report, const listing *code, work line) {
 
 static code_row *add_row(listing *code, row_kind kind, size_t first) {
   code_row *row = &code->rows[code->count++];
-  *row = (code_row){.kind = kind, .function = code->function, .first = first};
+  *row = (code_row){.kind = kind,
+                    .function = code->function,
+                    .first = first,
+                    .opcode_width = code->opcode_width};
   return row;
 }
 
@@ -234,10 +238,22 @@ static void add_line(const lp_report *report, listing *code, size_t first,
   }
 }
 
+static int widest_opcode(const lineprof_profile *profile,
+                         const lp_function *function) {
+  int widest = 0;
+  for (size_t at = 0; at < function->instruction_count; at++) {
+    const char *name = profile->opcodes[function->instructions[at].opcode];
+    int width = lp_string_width(name, LP_NAME_WIDTH);
+    widest = width > widest ? width : widest;
+  }
+  return widest;
+}
+
 static void put_function(lp_report *report, size_t index, code_row *rows) {
   const lp_function *function = &report->profile->functions[index];
   size_t size = function->instruction_count;
-  listing code = {function, sum_work(function, 0, size), rows, 0};
+  listing code = {function, sum_work(function, 0, size),
+                  widest_opcode(report->profile, function), rows, 0};
   for (size_t first = 0, end = 1; end <= size; end++) {
     if (end == size || function->instructions[end].line !=
                            function->instructions[first].line) {
@@ -308,10 +324,11 @@ bool lp_write_bytecode(const lineprof_profile *profile,
                        const lineprof_view *view, FILE *out,
                        lineprof_error *error) {
   if ((profile->measures & LINEPROF_MEASURES_INSTRUCTIONS) == 0) {
-    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
-                         "the bytecode view needs counts of instructions, and "
-                         "this profile has none; record with --engine "
-                         "dispatch");
+    return lineprof_fail(
+        error, LINEPROF_ERROR_USAGE,
+        "the bytecode view needs counts of instructions, and "
+        "this profile has none; %s",
+        lp_how_to_measure(profile, LINEPROF_MEASURES_INSTRUCTIONS).text);
   }
   return lp_write_view(profile, view, put_bytecode, out, error);
 }

@@ -1,5 +1,6 @@
 #include "report/terminal/choice.h"
 
+#include "report/advice.h"
 #include "report/annotate.h"
 #include "report/header.h"
 #include "report/terminal/grid.h"
@@ -122,17 +123,20 @@ static bool check_sort(const lp_report *report, lineprof_error *error) {
   lp_sort sort = report->view.sort;
   if ((sort == LP_SORT_CALLS || sort == LP_SORT_PER_CALL) &&
       !lp_measured(report, LINEPROF_MEASURES_COUNTS)) {
-    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
-                         "--sort %s needs counts of calls, and this profile "
-                         "has none; record with --engine dispatch or hook",
-                         lp_sort_names[sort]);
+    return lineprof_fail(
+        error, LINEPROF_ERROR_USAGE,
+        "--sort %s needs counts of calls, and this profile "
+        "has none; %s",
+        lp_sort_names[sort],
+        lp_how_to_measure(report->profile, LINEPROF_MEASURES_COUNTS).text);
   }
   if (sort == LP_SORT_BYTES &&
       !lp_measured(report, LINEPROF_MEASURES_ALLOCATIONS)) {
-    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
-                         "--sort bytes needs allocations, and this profile has "
-                         "none; record with --memory and --engine dispatch or "
-                         "hook");
+    return lineprof_fail(
+        error, LINEPROF_ERROR_USAGE,
+        "--sort bytes needs allocations, and this profile has "
+        "none; %s",
+        lp_how_to_measure(report->profile, LINEPROF_MEASURES_ALLOCATIONS).text);
   }
   return true;
 }

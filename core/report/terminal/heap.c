@@ -1,5 +1,6 @@
 #include "report/terminal/heap.h"
 
+#include "report/advice.h"
 #include "report/terminal/grid.h"
 
 #include <stdlib.h>
@@ -75,7 +76,9 @@ static void put_collection(lp_report *report) {
   lp_sink *sink = &report->sink;
   lp_put_heading(report, "Garbage collection in the whole run");
   if (!lp_measured(report, LINEPROF_MEASURES_COLLECTOR)) {
-    lp_put(sink, "Not measured; record with --engine dispatch.\n");
+    lp_put_format(
+        sink, "Not measured; %s.\n",
+        lp_how_to_measure(report->profile, LINEPROF_MEASURES_COLLECTOR).text);
     return;
   }
   int64_t cycles = report->profile->collections;
@@ -94,8 +97,9 @@ static void put_memory(lp_report *report) {
                   lp_format_bytes(report->profile->growth_bytes).text);
   }
   if (!lp_measured(report, LINEPROF_MEASURES_ALLOCATIONS)) {
-    lp_put(sink, "Allocations were not measured; record with --memory and "
-                 "--engine dispatch or hook.\n");
+    lp_put_format(
+        sink, "Allocations were not measured; %s.\n",
+        lp_how_to_measure(report->profile, LINEPROF_MEASURES_ALLOCATIONS).text);
     return;
   }
   int64_t allocations = report->totals.allocations;

@@ -12,15 +12,24 @@ const longestShown = 1000;
 const checkpointLines = 40;
 
 /**
- * By the file's extension, and else by the runtime's name.
+ * Where the host named none, the file's extension and the runtime's name are
+ * guesses.
  * @param {Source} source
  */
-function chooseMode(source) {
+function possibleLanguages(source) {
+  if (run.language) return [CodeMirror.findModeByName(run.language)];
   const runtime = /^[a-z]*/i.exec(run.runtime)?.[0] ?? "";
-  const language = [
+  return [
     CodeMirror.findModeByFileName(source.path),
     CodeMirror.findModeByName(runtime),
-  ].find((info) => info && Object.hasOwn(CodeMirror.modes, info.mode));
+  ];
+}
+
+/** @param {Source} source */
+function chooseMode(source) {
+  const language = possibleLanguages(source).find(
+    (info) => info && Object.hasOwn(CodeMirror.modes, info.mode),
+  );
   return CodeMirror.getMode(CodeMirror.defaults, language?.mode ?? "null");
 }
 

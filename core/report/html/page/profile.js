@@ -6,6 +6,7 @@ import { part } from "./dom.js";
  * @typedef {object} Run
  * @property {string} command
  * @property {string} runtime
+ * @property {string} [language] if the host named it
  * @property {string} header the terminal's lines of "Label: value"
  * @property {number} programNs what 100% stands for
  * @property {number} noiseNs

@@ -1,5 +1,5 @@
 // Where the reader is, kept in the address so that links and Back work:
-// "#source?file=app.lua&line=7".
+// "#source?file=app.src&line=7".
 
 /**
  * @typedef {object} View
