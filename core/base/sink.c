@@ -1,12 +1,37 @@
 #include "base/sink.h"
 
-#include "os/output.h"
-
 #include <errno.h>
 #include <stdarg.h>
 #include <string.h>
 
 enum { LONGEST_INTEGER = sizeof "-9223372036854775808" - 1 };
+
+static const char *advice_for(int cause) {
+  switch (cause) {
+  case ENOENT:
+    return "create the directory, or choose another path";
+  case ENOSPC:
+  case EDQUOT:
+    return "free some space, or write somewhere else";
+  case EFBIG:
+    return "raise the limit on file size (ulimit -f)";
+  case EPIPE:
+    return "keep the reader open, or write to a file";
+  case EISDIR:
+    return "name a file inside it";
+  default:
+    return "write somewhere else";
+  }
+}
+
+bool lp_fail_write(const char *path, int cause, lineprof_error *error) {
+  const char *quote = path == NULL ? "" : "'";
+  lineprof_fail(error, LINEPROF_ERROR_SYSTEM, "cannot write %s%.800s%s: %s; %s",
+                quote, path == NULL ? "the output" : path, quote,
+                strerror(cause), advice_for(cause));
+  errno = cause;
+  return false;
+}
 
 void lp_sink_open(lp_sink *sink, FILE *out) {
   sink->out = out;

@@ -37,4 +37,7 @@ void lp_put_format(lp_sink *sink, const char *format, ...)
 void lp_put_padding(lp_sink *sink, int count);
 void lp_end_line(lp_sink *sink);
 
+/* Reports a failed write from its errno, and returns false. */
+bool lp_fail_write(const char *path, int cause, lineprof_error *error);
+
 #endif

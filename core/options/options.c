@@ -1,6 +1,7 @@
 #include "options/options.h"
 
-#include <signal.h>
+#include "os/signals.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -42,10 +43,6 @@ const lp_option_info lp_option_table[LP_OPTION_COUNT] = {
     [LP_OPTION_MAX_PATHS] = {"max_paths", 0, LP_TYPE_INTEGER, "COUNT", "400000",
                              1000000, "the most distinct call paths to keep"},
 };
-
-/* In the order of the `signal` option's choices. */
-static const int signal_numbers[] = {SIGUSR1, SIGUSR2,  SIGHUP,
-                                     SIGQUIT, SIGWINCH, SIGPROF};
 
 static const char on_words[] = "1|on|true|yes";
 static const char off_words[] = "0|off|false|no";
@@ -317,9 +314,7 @@ int64_t lp_options_number(const lineprof_options *options, lp_option option) {
 
 int lp_options_signal(const lineprof_options *options) {
   const char *name = options->values[LP_OPTION_SIGNAL];
-  const char *names = lp_option_table[LP_OPTION_SIGNAL].argument;
-  int index = name == NULL ? -1 : find_word(names, name);
-  return index < 0 ? 0 : signal_numbers[index];
+  return name != NULL ? lp_signal_number(name) : 0;
 }
 
 bool lp_options_cpu_clock(const lineprof_options *options) {

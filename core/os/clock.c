@@ -1,5 +1,8 @@
 #include "os/clock.h"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
@@ -16,6 +19,11 @@ int64_t lp_wall_time(void) {
   struct timespec time = {0};
   clock_gettime(CLOCK_MONOTONIC, &time);
   return nanoseconds(time);
+}
+
+void lp_sleep(int64_t time_ns) {
+  struct timespec time = lp_timespec(time_ns);
+  syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &time, NULL);
 }
 
 int64_t lp_cpu_clock_read(lp_cpu_clock *clock) {

@@ -12,7 +12,10 @@
 #define LP_MILLISECOND INT64_C(1000000)
 #define LP_SECOND INT64_C(1000000000)
 
+/* True time, even if the program is shown another. Safe in a signal handler. */
 int64_t lp_wall_time(void);
+void lp_sleep(int64_t time_ns); /* a signal may cut it short */
+
 struct timespec lp_timespec(int64_t time_ns);
 
 /*

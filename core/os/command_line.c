@@ -1,6 +1,8 @@
 #include "os/command_line.h"
 
-#include <errno.h>
+#include "os/files.h"
+#include "os/self.h"
+
 #include <string.h>
 
 enum { MAX_BYTES = 4096, MAX_QUOTED_BYTES = 4 * MAX_BYTES + 8 };
@@ -22,16 +24,12 @@ static char *append_word(char *end, const char *word) {
 
 const char *lp_command_line(lp_arena *arena) {
   char words[MAX_BYTES + 1] = {0};
-  size_t size = 0;
   char *line = lp_arena_array(arena, MAX_QUOTED_BYTES, 1);
-  FILE *file = fopen("/proc/self/cmdline", "rbe");
-  if (file != NULL) {
-    size = fread(words, 1, MAX_BYTES, file);
-    fclose(file);
+  int64_t count = lp_read_file("/proc/self/cmdline", words, MAX_BYTES);
+  if (line == NULL || count <= 0) {
+    return line != NULL ? lp_program_name() : NULL;
   }
-  if (line == NULL || size == 0) {
-    return line != NULL ? program_invocation_short_name : NULL;
-  }
+  size_t size = (size_t)count;
   /* The interpreter's directory only pushes the script out of sight. */
   const char *slash = strrchr(words, '/');
   char *end = append_word(line, slash != NULL ? slash + 1 : words);

@@ -1,5 +1,7 @@
 #include "os/output.h"
 
+#include "base/sink.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -163,33 +165,6 @@ static int open_destination(destination *to) {
 }
 
 /* ---- Writing ----------------------------------------------------------- */
-
-static const char *advice_for(int cause) {
-  switch (cause) {
-  case ENOENT:
-    return "create the directory, or choose another path";
-  case ENOSPC:
-  case EDQUOT:
-    return "free some space, or write somewhere else";
-  case EFBIG:
-    return "raise the limit on file size (ulimit -f)";
-  case EPIPE:
-    return "keep the reader open, or write to a file";
-  case EISDIR:
-    return "name a file inside it";
-  default:
-    return "write somewhere else";
-  }
-}
-
-bool lp_fail_write(const char *path, int cause, lineprof_error *error) {
-  const char *quote = path == NULL ? "" : "'";
-  lineprof_fail(error, LINEPROF_ERROR_SYSTEM, "cannot write %s%.800s%s: %s; %s",
-                quote, path == NULL ? "the output" : path, quote,
-                strerror(cause), advice_for(cause));
-  errno = cause;
-  return false;
-}
 
 static bool write_and_flush(const char *path, FILE *out, lp_writer *write,
                             const void *subject, lineprof_error *error) {

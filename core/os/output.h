@@ -33,7 +33,4 @@ bool lp_check_distinct(const char *path, const char *input,
 bool lp_check_output(const char *path, const char *input,
                      lineprof_error *error);
 
-/* Reports a failed write from its errno, and returns false. */
-bool lp_fail_write(const char *path, int cause, lineprof_error *error);
-
 #endif

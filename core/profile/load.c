@@ -2,6 +2,7 @@
 #include "profile/file.h"
 
 #include "base/text.h"
+#include "os/files.h"
 #include "profile/decode.h"
 #include "profile/layout.h"
 
@@ -9,7 +10,6 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MIB = 1 << 20, FIRST_READ = 1 << 16 };
 
@@ -205,8 +205,7 @@ lineprof_profile *lp_profile_parse(const char *bytes, size_t size,
 static bool read_stream(FILE *in, const char *path, char **bytes, size_t *size,
                         lineprof_error *error) {
   const size_t limit = (size_t)LP_MAX_FILE_MIB * MIB;
-  struct stat status;
-  if (fstat(fileno(in), &status) == 0 && status.st_size > (off_t)limit) {
+  if (lp_stream_size(in) > (int64_t)limit) {
     return fail_large(path, error);
   }
   for (size_t capacity = FIRST_READ;; capacity *= 2) {
@@ -237,7 +236,7 @@ lineprof_profile *lp_profile_read(FILE *in, const char *name,
 
 lineprof_profile *lineprof_profile_load(const char *path,
                                         lineprof_error *error) {
-  FILE *in = fopen(path, "rbe");
+  FILE *in = lp_open_stream(path);
   if (in == NULL) {
     fail_read(path, error);
     return NULL;

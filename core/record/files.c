@@ -1,9 +1,7 @@
 /* Reading source files, each once for as long as it stays the same. */
 #include "record/recorder.h"
 
-#include <limits.h>
-#include <stdlib.h>
-#include <sys/stat.h>
+#include "os/files.h"
 
 #define MAX_FILE_BYTES (INT64_C(64) << 20)
 
@@ -17,40 +15,32 @@ typedef struct lp_file {
 char *lineprof_read_source(lineprof_recorder *recorder, const char *path,
                            size_t *size) {
   /* Even opening a pipe would disturb the program at its other end. */
-  struct stat status;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-      status.st_size > MAX_FILE_BYTES) {
+  int64_t expected = lp_file_size(path);
+  if (expected < 0 || expected > MAX_FILE_BYTES) {
     return NULL;
   }
-  FILE *file = fopen(path, "rbe");
-  if (file == NULL) {
+  char *text = lineprof_resize(recorder, NULL, (size_t)expected + 1);
+  int64_t count = text ? lp_read_file(path, text, (size_t)expected) : -1;
+  if (count < 0) {
+    lineprof_resize(recorder, text, 0);
     return NULL;
   }
-  char *text = lineprof_resize(recorder, NULL, (size_t)status.st_size + 1);
-  if (text != NULL) {
-    *size = fread(text, 1, (size_t)status.st_size, file);
-    text[*size] = '\0';
-  }
-  fclose(file);
+  *size = (size_t)count;
+  text[count] = '\0';
   return text;
 }
 
-/* Changes whenever the path leads to other bytes. */
 static uint64_t stamp_of(const char *path) {
-  struct stat status = {0};
-  stat(path, &status);
-  const uint64_t parts[] = {
-      status.st_dev, status.st_ino, (uint64_t)status.st_size,
-      (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
-  return lineprof_hash(0, parts, sizeof parts);
+  lp_file_stamp stamp = lp_stamp_file(path);
+  return lineprof_hash(0, &stamp, sizeof stamp);
 }
 
 static lineprof_source *read_file(lineprof_recorder *recorder,
                                   const char *path) {
-  char resolved[PATH_MAX];
+  char resolved[LP_PATH_SIZE];
   size_t size = 0;
   char *text = lineprof_read_source(recorder, path, &size);
-  const char *name = realpath(path, resolved) ? resolved : path;
+  const char *name = lp_real_path(path, resolved) ? resolved : path;
   lineprof_source *source =
       lineprof_add_source(recorder, name, *name == '/', text, size);
   lineprof_resize(recorder, text, 0);

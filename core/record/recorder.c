@@ -2,11 +2,10 @@
 #include "record/recorder.h"
 
 #include "options/options.h"
+#include "os/self.h"
 #include "record/calibration.h"
 #include "record/counters.h"
 #include "record/stacks.h"
-
-#include <sys/resource.h>
 
 void *lineprof_resize(lineprof_recorder *recorder, void *block, size_t size) {
   void *resized = lp_resize(&recorder->arena.allocator, block, size);
@@ -69,16 +68,11 @@ void lineprof_set_figure(lineprof_recorder *recorder, lineprof_figure figure,
   }
 }
 
-static int64_t nanoseconds(struct timeval time) {
-  return time.tv_sec * LP_SECOND + time.tv_usec * LP_MICROSECOND;
-}
-
 void lp_recorder_usage(const lineprof_recorder *recorder, int64_t *user_ns,
                        int64_t *system_ns) {
-  struct rusage usage = {0};
-  getrusage(RUSAGE_SELF, &usage);
-  *user_ns = nanoseconds(usage.ru_utime) - recorder->first_user_ns;
-  *system_ns = nanoseconds(usage.ru_stime) - recorder->first_system_ns;
+  lp_usage usage = lp_process_usage();
+  *user_ns = usage.user_ns - recorder->first_user_ns;
+  *system_ns = usage.system_ns - recorder->first_system_ns;
 }
 
 static void start_clocks(lineprof_recorder *recorder) {

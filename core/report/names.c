@@ -1,12 +1,11 @@
 #include "report/names.h"
 
 #include "base/text.h"
+#include "os/files.h"
 #include "profile/totals.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { LONGEST_LABEL = 36, LONGEST_BRIEF_PATH = 24 };
 
@@ -15,8 +14,8 @@ typedef struct entry {
   lp_text name;
 } entry;
 
-static void find_directory(char directory[PATH_MAX]) {
-  if (getcwd(directory, PATH_MAX) == NULL) {
+static void find_directory(char directory[LP_PATH_SIZE]) {
+  if (!lp_current_directory(directory)) {
     *directory = '\0';
   }
 }
@@ -29,14 +28,14 @@ static const char *path_under(const char *directory, const char *path) {
 }
 
 const char *lp_relative_path(const char *path) {
-  char directory[PATH_MAX];
+  char directory[LP_PATH_SIZE];
   find_directory(directory);
   return path_under(directory, path);
 }
 
 static const char *cut_name(const lp_source *source, lp_arena *arena) {
   lp_text rest = lp_text_of(source->name);
-  int limit = source->is_file ? PATH_MAX : LONGEST_LABEL;
+  int limit = source->is_file ? LP_PATH_SIZE : LONGEST_LABEL;
   for (int count = 0; count < limit && rest.size > 0; count++) {
     lp_take_character(&rest);
   }
@@ -105,7 +104,7 @@ static bool add_number(lp_source_name *name, size_t number, lp_arena *arena) {
 
 static bool name_sorted(const lineprof_profile *profile, const entry *entries,
                         lp_source_name *names, lp_arena *arena) {
-  char directory[PATH_MAX];
+  char directory[LP_PATH_SIZE];
   find_directory(directory);
   const entry *end = entries + profile->source_count;
   size_t before = 0;

@@ -1,10 +1,11 @@
 #include "report/view.h"
 
+#include "os/files.h"
+
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char digits[] = "0123456789";
 
@@ -253,5 +254,5 @@ bool lp_view_colors(const lineprof_view *view, FILE *out) {
   const char *terminal = getenv("TERM");
   return (refusal == NULL || *refusal == '\0') &&
          (terminal == NULL || strcmp(terminal, "dumb") != 0) &&
-         isatty(fileno(out));
+         lp_is_terminal(out);
 }

@@ -4,15 +4,16 @@
 #include "base/text.h"
 #include "options/options.h"
 #include "os/clock.h"
+#include "os/files.h"
 #include "os/output.h"
+#include "os/self.h"
+#include "os/signals.h"
 #include "report/summary.h"
-#include "session/signals.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Holds the id of the process that owns the plain file names. */
 static const char root_variable[] = "LINEPROF_ROOT";
@@ -26,11 +27,11 @@ static bool is_standard_error(const char *path) {
 
 static bool make_absolute(lp_arena *arena, const char **path,
                           lineprof_error *error) {
-  char directory[PATH_MAX];
+  char directory[LP_PATH_SIZE];
   if (*path == NULL || **path == '/') {
     return true;
   }
-  if (getcwd(directory, sizeof directory) == NULL) {
+  if (!lp_current_directory(directory)) {
     return lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
                          "cannot find the current directory: %s; give the "
                          "output an absolute path",
@@ -41,7 +42,7 @@ static bool make_absolute(lp_arena *arena, const char **path,
 }
 
 static const char *default_name(lp_arena *arena, const char *script) {
-  const char *name = script != NULL ? script : program_invocation_short_name;
+  const char *name = script != NULL ? script : lp_program_name();
   const char *slash = strrchr(name, '/');
   return lp_arena_format(arena, "%s.lineprof", slash ? slash + 1 : name);
 }
@@ -76,18 +77,20 @@ void lp_destination_forked(void) {
   states = 0;
 }
 
-/* A program that inherits LINEPROF must not overwrite its parent's file. */
-static bool is_child(const lp_destination *destination) {
+/*
+ * A program that inherits LINEPROF must not overwrite its parent's file. Only
+ * the environment still reaches one whose parent has ended.
+ */
+static bool find_out_if_child(const lp_destination *destination, bool *child) {
+  *child = was_forked;
   if (was_forked || !destination->options->from_environment) {
-    return was_forked;
+    return true;
   }
   char own[24];
-  snprintf(own, sizeof own, "%ld", (long)getpid());
+  snprintf(own, sizeof own, "%ld", lp_process_id());
   const char *root = getenv(root_variable);
-  if (root == NULL) {
-    setenv(root_variable, own, 0);
-  }
-  return root != NULL && strcmp(root, own) != 0;
+  *child = root != NULL && strcmp(root, own) != 0;
+  return root != NULL || lp_bequeath(root_variable, own);
 }
 
 static bool add_suffix(lp_arena *arena, const char *plain, const char *suffix,
@@ -102,7 +105,7 @@ static bool name_files(lp_destination *destination, bool child, int state) {
   lp_arena *arena = &destination->options->arena;
   char suffix[48] = "";
   int used =
-      child ? snprintf(suffix, sizeof suffix, ".%ld", (long)getpid()) : 0;
+      child ? snprintf(suffix, sizeof suffix, ".%ld", lp_process_id()) : 0;
   if (state > 1) {
     snprintf(suffix + used, sizeof suffix - (size_t)used, ".%d", state);
   }
@@ -128,7 +131,10 @@ bool lp_destination_choose(lp_destination *destination,
                            bool (*is_taken)(const lp_destination *),
                            lineprof_error *error) {
   bool counted = destination->options->from_environment;
-  bool child = is_child(destination);
+  bool child = false;
+  if (!find_out_if_child(destination, &child)) {
+    return lp_out_of_memory(error);
+  }
   int state = counted ? states : 0;
   do {
     if (!name_files(destination, child, ++state)) {
@@ -136,7 +142,7 @@ bool lp_destination_choose(lp_destination *destination,
     }
     /* Process ids are reused, so an earlier child may have had this name. */
   } while (is_taken(destination) || (child && is_renamable(destination) &&
-                                     access(destination->path, F_OK) == 0));
+                                     lp_file_exists(destination->path)));
   states = counted ? state : states;
   return true;
 }

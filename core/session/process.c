@@ -1,16 +1,13 @@
 #include "session/process.h"
 
 #include "options/options.h"
-#include "os/scheduling.h"
-#include "session/signals.h"
+#include "os/signals.h"
+#include "os/thread.h"
+#include "os/wakeup.h"
 #include "session/visit.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <string.h>
 
 /* How soon a signal is taken again after the program has let go of it. */
 #define HOUSEKEEPING (50 * LP_MILLISECOND)
@@ -21,8 +18,8 @@
 #define REST_PER_SESSION (10 * LP_MICROSECOND)
 
 static struct {
-  pthread_mutex_t lock;
-  pthread_mutex_t thread_lock; /* held to start and to join the thread */
+  lp_lock lock;
+  lp_lock thread_lock; /* held to start and to join the thread */
   lineprof_session *sessions;
   bool has_handlers;
   bool has_thread;
@@ -31,19 +28,17 @@ static struct {
   bool deserted; /* every thread of the program's has ended */
   int64_t environment_delay_until;
   int environment_toggle;
-  pthread_t thread;
-  sem_t wake;
-} process = {.lock = PTHREAD_MUTEX_INITIALIZER,
-             .thread_lock = PTHREAD_MUTEX_INITIALIZER};
+  lp_thread thread;
+} process = {.lock = LP_UNLOCKED, .thread_lock = LP_UNLOCKED};
 
 static void lock_all(void) {
-  pthread_mutex_lock(&process.thread_lock);
-  pthread_mutex_lock(&process.lock);
+  lp_lock_take(&process.thread_lock);
+  lp_lock_take(&process.lock);
 }
 
 static void unlock_all(void) {
-  pthread_mutex_unlock(&process.lock);
-  pthread_mutex_unlock(&process.thread_lock);
+  lp_lock_release(&process.lock);
+  lp_lock_release(&process.thread_lock);
 }
 
 static bool has_work_to_save(const lineprof_session *session) {
@@ -74,41 +69,38 @@ static int64_t visit_all(int64_t latest, bool ending) {
 }
 
 /*
- * A process ends with its last thread, which this one must not put off. The
- * first thread loses that link when it ends, but stays in the list of tasks.
- * Opening a file there would take a descriptor from under the program.
+ * A process ends with its last thread, which this one must not put off. The C
+ * library calls `exit` here when it returns, as on any last thread.
  */
-static bool is_last_thread(void) {
-  enum { LINKS_WITH_TWO_TASKS = 4 };
-  char byte = 0;
-  struct stat tasks;
-  return readlink("/proc/self/exe", &byte, 1) < 0 && errno == ENOENT &&
-         stat("/proc/self/task", &tasks) == 0 &&
-         tasks.st_nlink == LINKS_WITH_TWO_TASKS;
-}
-
-/* The C library then calls `exit` here, as on any last thread. */
 static void become_last_thread(void) {
-  lp_mark_timer_thread(false);
-  lp_signals_notify(NULL);
+  lp_signals_set_timer(false);
   process.has_thread = false;
   process.deserted = true;
-  sigset_t none;
-  sigemptyset(&none);
-  pthread_sigmask(SIG_SETMASK, &none, NULL);
+  lp_thread_become_ordinary();
+}
+
+/* Visits every session, and returns the wall time of the next round. */
+static int64_t do_round(int64_t latest) {
+  bool signalled = lp_signals_ending() != 0;
+  int64_t next = visit_all(latest, signalled || process.exiting);
+  if (signalled) {
+    lp_signals_announce();
+    if (!any_work_to_save()) {
+      lp_signals_die();
+    }
+  }
+  return next;
 }
 
 static void *run_timer(void *unused) {
   int64_t housekeeping = 0;
-  lp_mark_timer_thread(true);
-  prctl(PR_SET_NAME, "lineprof");
-  lp_make_punctual();
-  pthread_mutex_lock(&process.lock);
+  lp_thread_become_timer();
+  lp_lock_take(&process.lock);
   while (!process.quit) {
     int64_t now = lp_wall_time();
     if (now >= housekeeping) {
       housekeeping = now + HOUSEKEEPING;
-      if (is_last_thread()) {
+      if (lp_thread_is_last()) {
         become_last_thread();
         break;
       }
@@ -116,20 +108,12 @@ static void *run_timer(void *unused) {
         lp_signals_take_endings();
       }
     }
-    bool signalled = lp_signals_ending() != 0;
-    struct timespec next =
-        lp_timespec(visit_all(housekeeping, signalled || process.exiting));
-    if (signalled) {
-      lp_signals_announce();
-      if (!any_work_to_save()) {
-        lp_signals_die();
-      }
-    }
-    pthread_mutex_unlock(&process.lock);
-    sem_clockwait(&process.wake, CLOCK_MONOTONIC, &next);
-    pthread_mutex_lock(&process.lock);
+    int64_t next = do_round(housekeeping);
+    lp_lock_release(&process.lock);
+    lp_timer_sleep_until(next);
+    lp_lock_take(&process.lock);
   }
-  pthread_mutex_unlock(&process.lock);
+  lp_lock_release(&process.lock);
   return unused;
 }
 
@@ -137,21 +121,15 @@ static bool start_thread(lineprof_error *error) {
   if (process.has_thread) {
     return true;
   }
-  /* The program's signals must go to the program's threads. */
-  sigset_t all;
-  sigset_t old;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &old);
   process.quit = false;
-  int failure = pthread_create(&process.thread, NULL, run_timer, NULL);
-  pthread_sigmask(SIG_SETMASK, &old, NULL);
+  int failure = lp_thread_start(&process.thread, run_timer);
   if (failure != 0) {
     return lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
                          "cannot start the timer thread: %s; raise the "
                          "process's limits",
                          strerror(failure));
   }
-  lp_signals_notify(&process.wake);
+  lp_signals_set_timer(true);
   return process.has_thread = true;
 }
 
@@ -159,31 +137,21 @@ static void stop_thread(void) {
   /* Between two states, the toggle must neither be lost nor be fatal. */
   lp_signals_give_back(process.exiting ? 0 : process.environment_toggle);
   if (process.has_thread) {
-    lp_signals_notify(NULL);
+    lp_signals_set_timer(false);
     process.has_thread = false;
     process.quit = true;
-    pthread_mutex_unlock(&process.lock);
-    sem_post(&process.wake);
-    pthread_join(process.thread, NULL);
-    pthread_mutex_lock(&process.lock);
+    lp_lock_release(&process.lock);
+    lp_timer_wake();
+    lp_thread_join(process.thread);
+    lp_lock_take(&process.lock);
   }
   if (lp_signals_ending() != 0) {
     lp_signals_die();
   }
 }
 
-void lp_process_wake(void) { sem_post(&process.wake); }
-
-void lp_process_await_death(void) {
-  while (lp_signals_ending() != 0) {
-    lp_process_wake();
-    struct timespec moment = lp_timespec(ENDING_PACE);
-    nanosleep(&moment, NULL);
-  }
-}
-
 static bool is_on_this_thread(const lineprof_session *session) {
-  return pthread_equal(session->recorder->cpu.thread, pthread_self());
+  return lp_thread_is_current(session->recorder->cpu.thread);
 }
 
 static void finish_own_session(lineprof_session *session) {
@@ -203,7 +171,7 @@ static void finish_own_session(lineprof_session *session) {
 /* Other threads' sessions may be running, so the timer thread asks them. */
 static void on_exit_save(void) {
   int64_t deadline = lp_wall_time() + 10 * LP_SECOND;
-  pthread_mutex_lock(&process.lock);
+  lp_lock_take(&process.lock);
   for (lineprof_session *session = process.sessions; session != NULL;
        session = session->next) {
     if (has_work_to_save(session)) {
@@ -217,14 +185,13 @@ static void on_exit_save(void) {
   }
   while (process.has_thread && any_work_to_save() &&
          lp_wall_time() < deadline) {
-    struct timespec moment = lp_timespec(ENDING_PACE);
-    pthread_mutex_unlock(&process.lock);
-    lp_process_wake();
-    nanosleep(&moment, NULL);
-    pthread_mutex_lock(&process.lock);
+    lp_lock_release(&process.lock);
+    lp_timer_wake();
+    lp_sleep(ENDING_PACE);
+    lp_lock_take(&process.lock);
   }
-  pthread_mutex_unlock(&process.lock);
-  lp_process_await_death();
+  lp_lock_release(&process.lock);
+  lp_signals_await_death();
 }
 
 /*
@@ -233,7 +200,6 @@ static void on_exit_save(void) {
  */
 static void on_fork_in_child(void) {
   process.has_thread = false;
-  sem_init(&process.wake, 0, 0);
   lp_signals_forget();
   lp_destination_forked();
   for (lineprof_session *session = process.sessions; session != NULL;
@@ -252,10 +218,8 @@ static void on_fork_in_child(void) {
 
 static bool add_handlers(lineprof_error *error) {
   if (!process.has_handlers) {
-    sem_init(&process.wake, 0, 0);
-    process.has_handlers =
-        atexit(on_exit_save) == 0 &&
-        pthread_atfork(lock_all, unlock_all, on_fork_in_child) == 0;
+    process.has_handlers = atexit(on_exit_save) == 0 &&
+                           lp_on_fork(lock_all, unlock_all, on_fork_in_child);
   }
   return process.has_handlers || lp_out_of_memory(error);
 }
@@ -362,22 +326,4 @@ void lp_process_remove(lineprof_session *session) {
     }
   }
   unlock_all();
-}
-
-void lp_process_add_notes(lineprof_session *session) {
-  if (session->toggle_signal &&
-      !lp_signals_has_toggle(session->toggle_signal)) {
-    char note[160];
-    snprintf(note, sizeof note,
-             "The program took SIG%s for itself, so that signal did not switch "
-             "recording. Name another in the signal option.",
-             session->options->values[LP_OPTION_SIGNAL]);
-    lineprof_add_note(session->recorder, note);
-  }
-  if (session->host.timing == LINEPROF_TIMING_SIGNAL &&
-      lp_ticker_was_taken(&session->ticker)) {
-    lineprof_add_note(session->recorder,
-                      "The program took SIGURG for itself, which ended "
-                      "sampling. Choose another engine.");
-  }
 }

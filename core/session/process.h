@@ -1,7 +1,7 @@
 /*
  * What the sessions of one process share: the timer thread, and the handlers
  * for exit, fork and signals. Its lock comes before any session's mutex, so
- * none of those is held for these calls, except where a comment says so.
+ * none of those is held for these calls.
  */
 #ifndef LINEPROF_SESSION_PROCESS_H
 #define LINEPROF_SESSION_PROCESS_H
@@ -16,14 +16,5 @@ void lp_process_remove(lineprof_session *session);
 
 /* Gives a forked child's session a timer and file names of its own. */
 void lp_process_restart_in_child(lineprof_session *session);
-
-/* Has the timer thread look at every session now. Takes no lock. */
-void lp_process_wake(void);
-
-/* Notes the signals that the program took. Takes no lock. */
-void lp_process_add_notes(lineprof_session *session);
-
-/* Never returns once an ending signal has arrived: the program is over. */
-void lp_process_await_death(void);
 
 #endif

@@ -277,8 +277,7 @@ static bool is_blocked(lineprof_session *session, int64_t cpu) {
     return false;
   }
   if (cpu != session->sampler.blocked_cpu) {
-    struct timespec moment = lp_timespec(20 * LP_MICROSECOND);
-    nanosleep(&moment, NULL);
+    lp_sleep(20 * LP_MICROSECOND);
     if (clock_moves(session, cpu)) {
       return false;
     }

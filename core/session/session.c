@@ -1,8 +1,9 @@
 #include "session/session.h"
 
 #include "options/options.h"
+#include "os/signals.h"
+#include "os/wakeup.h"
 #include "record/intervals.h"
-#include "session/process.h"
 
 #include <errno.h>
 
@@ -97,12 +98,30 @@ void lineprof_session_resume(lineprof_session *session) {
   bool first = !session->begun;
   set_wish(session, &session->resumed, true);
   if (first) {
-    lp_process_wake();
+    lp_timer_wake();
   }
 }
 
 void lineprof_session_set_wrapped(lineprof_session *session, bool running) {
   set_wish(session, &session->wrapped_running, running);
+}
+
+static void note_taken_signals(lineprof_session *session) {
+  if (session->toggle_signal &&
+      !lp_signals_has_toggle(session->toggle_signal)) {
+    char note[160];
+    snprintf(note, sizeof note,
+             "The program took SIG%s for itself, so that signal did not switch "
+             "recording. Name another in the signal option.",
+             session->options->values[LP_OPTION_SIGNAL]);
+    lineprof_add_note(session->recorder, note);
+  }
+  if (session->host.timing == LINEPROF_TIMING_SIGNAL &&
+      lp_ticker_was_taken(&session->ticker)) {
+    lineprof_add_note(session->recorder,
+                      "The program took SIGURG for itself, which ended "
+                      "sampling. Choose another engine.");
+  }
 }
 
 static lineprof_profile *take_snapshot(lineprof_session *session,
@@ -111,7 +130,7 @@ static lineprof_profile *take_snapshot(lineprof_session *session,
   if (session->begun && session->host.flush != NULL) {
     session->host.flush(session->host.context);
   }
-  lp_process_add_notes(session);
+  note_taken_signals(session);
   /* Shown in this snapshot only: the next sample still claims that time. */
   lineprof_frame rest = {.function = session->recorder->rows[LP_ROW_UNSAMPLED]};
   int64_t rest_ns = lp_sampler_unclaimed(session);
@@ -206,27 +225,6 @@ void lp_session_serve(lineprof_session *session) {
   session->recorder->gate.closed = session->requests != 0;
 }
 
-void lineprof_session_poll(lineprof_session *session) {
-  int saved_errno = errno;
-  bool forked = session->requests & LP_REQUEST_RESET;
-  if (forked) {
-    lp_process_restart_in_child(session);
-  }
-  lineprof_session_hold(session);
-  if (session->lock_depth == 0 && !session->stopped) {
-    lp_session_serve(session);
-  }
-  lineprof_session_release(session);
-  /* The new timer thread has passed this session over so far. */
-  if (forked) {
-    lp_process_wake();
-  }
-  if (session->finished) {
-    lp_process_await_death();
-  }
-  errno = saved_errno;
-}
-
 static void enter_closed_gate(void *context, bool may_poll) {
   lineprof_session *session = context;
   if (may_poll && session->host.interrupt == NULL) {
@@ -244,32 +242,20 @@ void lp_session_keep_gate(lineprof_session *session) {
       (lp_gate_keeper){enter_closed_gate, leave_closed_gate, session};
 }
 
-lineprof_profile *lineprof_session_snapshot(lineprof_session *session,
-                                            lineprof_error *error) {
-  if (session->requests & LP_REQUEST_RESET) {
-    lineprof_session_poll(session);
-  }
+lineprof_profile *lp_session_snapshot(lineprof_session *session,
+                                      lineprof_error *error) {
   lock_up_to_date(session);
   lineprof_profile *profile = take_snapshot(session, error);
   lineprof_session_unlock(session);
   return profile;
 }
 
-lineprof_profile *lineprof_session_stop(lineprof_session *session,
-                                        lineprof_error *error) {
-  if (session->stopped) {
-    lineprof_fail(error, LINEPROF_ERROR_USAGE,
-                  "the session was stopped already; start a new one");
-    return NULL;
-  }
-  if (session->requests & LP_REQUEST_RESET) {
-    lineprof_session_poll(session);
-  }
+lineprof_profile *lp_session_stop(lineprof_session *session,
+                                  lineprof_error *error) {
   lock_up_to_date(session);
   lineprof_profile *profile = finish(session, error);
   session->stopped = true;
   lineprof_session_unlock(session);
-  lp_process_remove(session);
   return profile;
 }
 

@@ -65,4 +65,10 @@ void lp_session_request(lineprof_session *session, unsigned requests);
 /* Carries out the requests on the calling thread. The mutex is held. */
 void lp_session_serve(lineprof_session *session);
 
+/* The session's own part of the public functions with these names. */
+lineprof_profile *lp_session_snapshot(lineprof_session *session,
+                                      lineprof_error *error);
+lineprof_profile *lp_session_stop(lineprof_session *session,
+                                  lineprof_error *error);
+
 #endif

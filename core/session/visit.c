@@ -1,7 +1,7 @@
 #include "session/visit.h"
 
 #include "options/options.h"
-#include "session/signals.h"
+#include "os/signals.h"
 
 /*
  * A VM that has not polled for this long is blocked, or in native code, and

@@ -1,4 +1,5 @@
 local Profile = require "support.profile"
+local Server = require "support.server"
 local Workspace = require "support.workspace"
 local counts = require "support.counts"
 local engines = require "support.engines"
@@ -123,5 +124,24 @@ end
     local child = Profile.load(workspace, "app.lua.lineprof." .. result.output)
     assert.same({ 0, 1 }, { parent:line(2).hits, parent:line(4).hits })
     assert.same({ 1, 0 }, { child:line(2).hits, child:line(4).hits })
+  end)
+
+  it("gives one to a child that starts after its parent's end", function()
+    local workspace = Workspace.new {
+      ["child.lua"] = "local _",
+      ["app.lua"] = [[
+os.execute('(for _ in $(seq 3000); do test -e go && break; sleep 0.01; done\n'
+  .. '"$INTERPRETER" -l lineprof child.lua; : >done) &')
+]],
+    }
+    workspace:succeed(engine:lua_with("quiet,out=out", {
+      "app.lua",
+      environment = { INTERPRETER = engine.interpreter },
+    }))
+    local saved = workspace:read "out"
+    workspace:write("go", "")
+    setmetatable({ workspace = workspace }, Server):await_file "done"
+    assert.equal(saved, workspace:read "out")
+    assert.equal(1, #workspace:list "^out%.%d+$")
   end)
 end)

@@ -1,10 +1,11 @@
-#include "session/signals.h"
+#include "os/signals.h"
 
 #include "os/clock.h"
+#include "os/wakeup.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -19,8 +20,7 @@ enum { SIGNAL_LIMIT = 32 };
 
 static const int endings[] = {SIGTERM, SIGINT, SIGHUP};
 
-static sem_t *_Atomic wake_up;
-static atomic_int owner; /* the process that has the timer thread */
+static atomic_int owner; /* the process that has the timer thread, or 0 */
 static atomic_int ending;
 static _Atomic int64_t ending_at;
 static atomic_bool announced;
@@ -101,7 +101,7 @@ static void stay_blocked(void) {
   pthread_sigmask(SIG_UNBLOCK, &impatient, NULL);
   blocked_thread = pthread_self();
   while (lp_wall_time() - ending_at < LONGEST_SAVE) {
-    poll(NULL, 0, 10);
+    lp_sleep(10 * LP_MILLISECOND);
   }
   lp_signals_die();
 }
@@ -109,7 +109,7 @@ static void stay_blocked(void) {
 /* Any other thread runs on to a safe point, once its VM has been told. */
 static void await_announcement(void) {
   while (!announced && lp_wall_time() - ending_at < PATIENCE / 2) {
-    poll(NULL, 0, 1);
+    lp_sleep(LP_MILLISECOND);
   }
 }
 
@@ -124,14 +124,12 @@ static void handle_ending(int number, siginfo_t *information, void *context) {
   int saved_errno = errno;
   int none = 0;
   int64_t now = lp_wall_time();
-  sem_t *wake = wake_up;
-  if (wake == NULL || owner != getpid() ||
-      (ending != 0 && now - ending_at > PATIENCE)) {
+  if (owner != getpid() || (ending != 0 && now - ending_at > PATIENCE)) {
     die_by(number);
   } else if (ending == 0) {
     ending_at = now;
     atomic_compare_exchange_strong(&ending, &none, number);
-    sem_post(wake);
+    lp_timer_wake();
   }
   /* A program that put this handler back with `signal` dropped that flag. */
   if ((action.sa_flags & SA_SIGINFO) && is_in_system_call(number, context)) {
@@ -143,23 +141,31 @@ static void handle_ending(int number, siginfo_t *information, void *context) {
 
 static void on_toggle(int number) {
   int saved_errno = errno;
-  sem_t *wake = wake_up;
   if (current_handler(number) == on_toggle) {
     int64_t never = 0;
     atomic_compare_exchange_strong(&first_toggles[number], &never,
                                    lp_wall_time());
     toggles[number]++;
-    if (wake != NULL) {
-      sem_post(wake);
-    }
+    lp_timer_wake();
   }
   errno = saved_errno;
 }
 
-void lp_signals_notify(sem_t *wake) {
-  owner = getpid();
-  wake_up = wake;
+int lp_signal_number(const char *name) {
+  static const struct {
+    const char *name;
+    int number;
+  } known[] = {{"USR1", SIGUSR1}, {"USR2", SIGUSR2},   {"HUP", SIGHUP},
+               {"QUIT", SIGQUIT}, {"WINCH", SIGWINCH}, {"PROF", SIGPROF}};
+  for (size_t index = 0; index < sizeof known / sizeof *known; index++) {
+    if (strcmp(known[index].name, name) == 0) {
+      return known[index].number;
+    }
+  }
+  return 0;
 }
+
+void lp_signals_set_timer(bool running) { owner = running ? getpid() : 0; }
 
 void lp_signals_take_endings(void) {
   /* The first process of a container ignores these by default. */
@@ -198,7 +204,7 @@ int64_t lp_signals_first_toggle(int number) { return first_toggles[number]; }
 
 int lp_signals_ending(void) { return ending; }
 
-bool lp_signals_hold(pthread_t thread) {
+bool lp_signals_hold(lp_thread thread) {
   return ending != 0 && pthread_equal(blocked_thread, thread);
 }
 
@@ -215,8 +221,15 @@ void lp_signals_announce(void) {
 
 void lp_signals_die(void) { die_by(ending); }
 
+void lp_signals_await_death(void) {
+  while (ending != 0) {
+    lp_timer_wake();
+    lp_sleep(2 * LP_MILLISECOND);
+  }
+}
+
 void lp_signals_forget(void) {
-  wake_up = NULL;
+  owner = 0;
   ending = 0;
   announced = false;
   blocked_thread = 0;

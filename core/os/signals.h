@@ -3,19 +3,20 @@
  * of the program's always wins: these are only taken while nobody else wants
  * them. The process's lock is held for all but the readers.
  */
-#ifndef LINEPROF_SESSION_SIGNALS_H
-#define LINEPROF_SESSION_SIGNALS_H
+#ifndef LINEPROF_OS_SIGNALS_H
+#define LINEPROF_OS_SIGNALS_H
 
-#include <pthread.h>
-#include <semaphore.h>
+#include "os/thread.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
-/*
- * Says which semaphore wakes the timer thread. While there is none, an ending
- * signal kills the process at once.
+/* The number of a signal that can switch recording, such as "USR1", or 0. */
+int lp_signal_number(const char *name);
+
+/* While there is no timer thread, an ending signal kills the process at once.
  */
-void lp_signals_notify(sem_t *wake);
+void lp_signals_set_timer(bool running);
 
 /* Takes whichever of SIGTERM, SIGINT and SIGHUP has its default action. */
 void lp_signals_take_endings(void);
@@ -34,7 +35,7 @@ int64_t lp_signals_first_toggle(int number);
 int lp_signals_ending(void);
 
 /* Whether that signal keeps the thread in a system call for good. */
-bool lp_signals_hold(pthread_t thread);
+bool lp_signals_hold(lp_thread thread);
 
 /*
  * Says that every VM has been asked for its final save. From here on, the
@@ -44,6 +45,9 @@ void lp_signals_announce(void);
 
 /* Ends the process as that signal would have. */
 void lp_signals_die(void);
+
+/* Never returns once an ending signal has arrived: the program is over. */
+void lp_signals_await_death(void);
 
 /* In a forked child: the parent's signals were the parent's. */
 void lp_signals_forget(void);
