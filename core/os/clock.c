@@ -1,11 +1,29 @@
 #include "os/clock.h"
 
+#include <dlfcn.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
+
+static int (*read_clock)(clockid_t id, struct timespec *time) = clock_gettime;
+
+/*
+ * Tools such as faketime replace clock_gettime, to stop, shift or speed up the
+ * program's time. Only the C library's own has a version, and that one is true.
+ */
+__attribute__((constructor)) static void find_true_clock(void) {
+  static const char *const versions[] = {"GLIBC_2.17", "GLIBC_2.27"};
+  void *found = NULL;
+  for (size_t index = 0; index < 2 && found == NULL; index++) {
+    found = dlvsym(RTLD_DEFAULT, "clock_gettime", versions[index]);
+  }
+  if (found != NULL) {
+    *(void **)&read_clock = found;
+  }
+}
 
 static int64_t nanoseconds(struct timespec time) {
   return time.tv_sec * LP_SECOND + time.tv_nsec;
@@ -17,7 +35,7 @@ struct timespec lp_timespec(int64_t time_ns) {
 
 int64_t lp_wall_time(void) {
   struct timespec time = {0};
-  clock_gettime(CLOCK_MONOTONIC, &time);
+  read_clock(CLOCK_MONOTONIC, &time);
   return nanoseconds(time);
 }
 
@@ -29,7 +47,7 @@ void lp_sleep(int64_t time_ns) {
 int64_t lp_cpu_clock_read(lp_cpu_clock *clock) {
   struct timespec time;
   /* A clock that was never bound is zeroed, which spells CLOCK_REALTIME. */
-  if (clock->id == CLOCK_REALTIME || clock_gettime(clock->id, &time) != 0) {
+  if (clock->id == CLOCK_REALTIME || read_clock(clock->id, &time) != 0) {
     return clock->latest;
   }
   int64_t now = nanoseconds(time) + clock->offset;
@@ -43,7 +61,7 @@ void lp_cpu_clock_bind(lp_cpu_clock *clock) {
   int64_t before = lp_cpu_clock_read(clock);
   clock->thread = pthread_self();
   pthread_getcpuclockid(clock->thread, &id);
-  clock_gettime(id, &time);
+  read_clock(id, &time);
   clock->offset = before - nanoseconds(time);
   clock->id = id;
 }

@@ -11,6 +11,7 @@ build_packages=(
 test_packages=(
   libcmocka-dev lua-busted lua-dkjson lua-filesystem lua-lpeg
   lua-check lua-penlight # the real program that the tests profile, and its input
+  faketime # shows programs a false clock
 )
 
 # For the tests with the CTest label "heavy".
