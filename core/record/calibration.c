@@ -1,6 +1,7 @@
 #include "record/calibration.h"
 
 #include "options/options.h"
+#include "record/bare_probes.h"
 #include "record/intervals.h"
 
 #include <errno.h>
@@ -162,8 +163,7 @@ static void measure_calls(const lp_calibration *calibration,
   *call_cost = to_cost((calls.hooked - calls.plain - inside) / ease);
 }
 
-void lp_calibration_burst(lineprof_recorder *recorder) {
-  int saved_errno = errno;
+static void run_burst(lineprof_recorder *recorder) {
   lp_calibration *calibration = recorder->calibration;
   int64_t *target_costs = calibration->target->costs;
   int64_t costs[LP_COST_COUNT] = {0};
@@ -191,7 +191,6 @@ void lp_calibration_burst(lineprof_recorder *recorder) {
   int64_t now = lp_stopwatch_ticks(&recorder->stopwatch);
   int64_t rest = (now - start) * REST;
   recorder->calibration_due = now + (rest < longest ? rest : longest);
-  errno = saved_errno;
 }
 
 static lineprof_recorder *new_target(lineprof_recorder *recorder) {
@@ -202,13 +201,15 @@ static lineprof_recorder *new_target(lineprof_recorder *recorder) {
     options->clock = recorder->stopwatch.injected;
     target = lineprof_recorder_new(&engine, options, NULL);
   }
+  if (target != NULL) {
+    target->calibration_due = INT64_MAX;
+  }
   lineprof_options_free(options);
   return target;
 }
 
-void lineprof_calibrate(lineprof_recorder *recorder, lineprof_probe_runner *run,
-                        void *context) {
-  lp_interval_close(recorder);
+static void use_probes(lineprof_recorder *recorder, lineprof_probe_runner *run,
+                       void *context) {
   lp_calibration_free(recorder);
   lp_calibration *calibration =
       lp_recorder_allocate(recorder, 1, sizeof *calibration);
@@ -220,16 +221,55 @@ void lineprof_calibrate(lineprof_recorder *recorder, lineprof_probe_runner *run,
   calibration->context = context;
   recorder->calibration = calibration;
   for (int burst = 0; burst < BURSTS; burst++) {
-    lp_calibration_burst(recorder);
+    run_burst(recorder);
   }
   recorder->losses |= calibration->target->losses;
+}
+
+void lineprof_calibrate(lineprof_recorder *recorder, lineprof_probe_runner *run,
+                        void *context) {
+  int saved_errno = errno;
+  lp_interval_close(recorder);
+  use_probes(recorder, run, context);
   lp_interval_restart(recorder);
+  errno = saved_errno;
+}
+
+void lp_calibration_start(lineprof_recorder *recorder) {
+  bool wanted = lp_recorder_is_timed(recorder) &&
+                recorder->stopwatch.injected.read == NULL;
+  recorder->calibration_due = wanted ? INT64_MIN : INT64_MAX;
+}
+
+void lp_calibration_burst(lineprof_recorder *recorder) {
+  int saved_errno = errno;
+  if (recorder->calibration == NULL) {
+    use_probes(recorder, lp_run_bare_probe, NULL);
+  } else {
+    run_burst(recorder);
+  }
+  errno = saved_errno;
+}
+
+const char *lp_calibration_caveat(const lineprof_recorder *recorder) {
+  const lp_calibration *calibration = recorder->calibration;
+  if (calibration != NULL && calibration->bursts == 0) {
+    return "The cost of reporting each line and call could not be measured, so "
+           "it is still in the times. Short lines look several times slower "
+           "than they are.";
+  }
+  if (calibration != NULL && calibration->run == lp_run_bare_probe) {
+    return "The profiler's own cost is taken out of the times, but not what "
+           "the interpreter spends to report each line and call. Short lines "
+           "can look slower than they are.";
+  }
+  return NULL;
 }
 
 void lp_calibration_free(lineprof_recorder *recorder) {
   if (recorder->calibration != NULL) {
     lineprof_recorder_free(recorder->calibration->target);
     recorder->calibration = NULL;
-    recorder->calibration_due = INT64_MAX;
   }
+  recorder->calibration_due = INT64_MAX;
 }

@@ -4,8 +4,17 @@
 
 #include "record/recorder.h"
 
+/*
+ * Unless the host brings probes of its own first, the first event will start
+ * the bare ones. An injected clock's times are left exactly as read.
+ */
+void lp_calibration_start(lineprof_recorder *recorder);
+
 /* Measures once more, updates the costs, and sets when the next is due. */
 void lp_calibration_burst(lineprof_recorder *recorder);
+
+/* A note on what is still in the times, or NULL. */
+const char *lp_calibration_caveat(const lineprof_recorder *recorder);
 
 void lp_calibration_free(lineprof_recorder *recorder);
 

@@ -51,10 +51,9 @@ static lineprof_source *find_source(lineprof_recorder *recorder,
   }
 }
 
-lineprof_source *lineprof_add_source(lineprof_recorder *recorder,
-                                     const char *name, bool is_file,
-                                     const char *text, size_t size) {
-  lp_source value = {*name ? name : "?", is_file, text, text ? size : 0};
+static lineprof_source *add_source(lineprof_recorder *recorder,
+                                   lp_source value) {
+  const char *text = value.text;
   lp_source_key key;
   lineprof_source *source = find_source(recorder, &value, &key);
   if (source != NULL) {
@@ -68,7 +67,7 @@ lineprof_source *lineprof_add_source(lineprof_recorder *recorder,
   }
   source = lp_recorder_allocate(recorder, 1, sizeof *source);
   value.name = lp_recorder_copy(recorder, value.name, strlen(value.name));
-  value.text = text ? lp_recorder_copy(recorder, text, size) : NULL;
+  value.text = text ? lp_recorder_copy(recorder, text, value.size) : NULL;
   if (source == NULL || value.name == NULL || (text && value.text == NULL)) {
     return NULL;
   }
@@ -76,6 +75,16 @@ lineprof_source *lineprof_add_source(lineprof_recorder *recorder,
   recorder->text_bytes += (int64_t)value.size;
   HASH_ADD(hh, recorder->sources, key, sizeof key, source);
   return source->hh.tbl != NULL ? source : NULL;
+}
+
+lineprof_source *lineprof_add_source(lineprof_recorder *recorder,
+                                     const char *name, bool is_file,
+                                     const char *text, size_t size) {
+  lp_source value = {*name ? name : "?", is_file, text, text ? size : 0};
+  lp_lock_owner(recorder);
+  lineprof_source *source = add_source(recorder, value);
+  lp_unlock_owner(recorder);
+  return source;
 }
 
 static bool reach_line(lineprof_recorder *recorder, lineprof_source *source,
@@ -230,7 +239,9 @@ lineprof_function *lineprof_add_function(lineprof_recorder *recorder,
                          info->first_line};
   lineprof_function *function = NULL;
   if (info->source != NULL && !(function = find_function(recorder, &key))) {
+    lp_lock_owner(recorder);
     function = new_function(recorder, &key, LP_FUNCTION_SCRIPT, info);
+    lp_unlock_owner(recorder);
   }
   return function ? function : recorder->rows[LINEPROF_ROW_OVERFLOW];
 }
@@ -240,15 +251,17 @@ lineprof_function *lineprof_add_native(lineprof_recorder *recorder,
   lp_function_key key = {0, identity, NATIVE_KEY};
   lineprof_function_info info = {.name = name};
   lineprof_function *function = find_function(recorder, &key);
-  if (name == NULL) {
+  if (name == NULL || (function != NULL && strcmp(function->name, name) == 0)) {
     return function;
   }
+  lp_lock_owner(recorder);
   if (function == NULL) {
     function = new_function(recorder, &key, LP_FUNCTION_NATIVE, &info);
-  } else if (strcmp(function->name, name) != 0) {
+  } else {
     const char *copy = copy_name(recorder, &info);
     function->name = copy != NULL ? copy : function->name;
   }
+  lp_unlock_owner(recorder);
   return function ? function : recorder->rows[LINEPROF_ROW_OVERFLOW];
 }
 

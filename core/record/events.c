@@ -141,6 +141,14 @@ void lineprof_switch(lineprof_recorder *recorder, lineprof_stack *stack) {
   end(recorder);
 }
 
+void lineprof_transfer(lineprof_recorder *recorder, lineprof_stack *stack) {
+  begin(recorder, true);
+  close_before_event(recorder);
+  lp_stacks_transfer(recorder, stack ? stack : recorder->first_stack);
+  drop_own_time(recorder);
+  end(recorder);
+}
+
 lineprof_stack *lineprof_stack_new(lineprof_recorder *recorder) {
   begin(recorder, false);
   lineprof_stack *stack = lp_stacks_add(recorder);
@@ -157,6 +165,13 @@ void lineprof_stack_free(lineprof_recorder *recorder, lineprof_stack *stack) {
     lp_interval_close(recorder);
   }
   lp_stacks_remove(recorder, stack);
+  end(recorder);
+}
+
+void lineprof_set_idle(lineprof_recorder *recorder, bool idle) {
+  begin(recorder, true);
+  lp_interval_close(recorder);
+  recorder->idle = idle;
   end(recorder);
 }
 

@@ -47,8 +47,8 @@ static lineprof_source *read_file(lineprof_recorder *recorder,
   return source;
 }
 
-lineprof_source *lineprof_add_file(lineprof_recorder *recorder,
-                                   const char *path) {
+static lineprof_source *add_file(lineprof_recorder *recorder,
+                                 const char *path) {
   unsigned length = (unsigned)strlen(path);
   uint64_t stamp = stamp_of(path);
   lp_file *file = NULL;
@@ -66,6 +66,14 @@ lineprof_source *lineprof_add_file(lineprof_recorder *recorder,
     file->stamp = stamp;
     file->source = source;
   }
+  return source;
+}
+
+lineprof_source *lineprof_add_file(lineprof_recorder *recorder,
+                                   const char *path) {
+  lp_lock_owner(recorder);
+  lineprof_source *source = add_file(recorder, path);
+  lp_unlock_owner(recorder);
   return source;
 }
 

@@ -80,12 +80,22 @@ lp_interval_next_phase(lineprof_recorder *recorder) {
       recorder->coasting ? COASTING_PHASE + jitter : TIMED_PHASE;
 }
 
+static void measure_idle(lineprof_recorder *recorder) {
+  int64_t now = lp_stopwatch_ticks(&recorder->stopwatch);
+  lp_book_idle(recorder, lp_stopwatch_long_interval(&recorder->stopwatch,
+                                                    recorder->since, now));
+  recorder->steps = recorder->owed = 0;
+  recorder->since = now;
+}
+
 void lp_interval_close(lineprof_recorder *recorder) {
   if (recorder->paused || recorder->deferred ||
       !lp_recorder_is_timed(recorder)) {
     return;
   }
-  if (recorder->timed) {
+  if (recorder->timed && recorder->idle) {
+    measure_idle(recorder);
+  } else if (recorder->timed) {
     /* Probes are guest code, which cannot run everywhere that this can. */
     int64_t due = recorder->calibration_due;
     recorder->calibration_due = INT64_MAX;

@@ -113,7 +113,7 @@ void lp_recorder_reset(lineprof_recorder *recorder) {
     }
   }
   recorder->booked_ns = recorder->recorded_ns = recorder->bulk_ns = 0;
-  recorder->sampling_overhead_ns = recorder->samples = 0;
+  recorder->idle_ns = recorder->sampling_overhead_ns = recorder->samples = 0;
   recorder->timed_steps = recorder->steps = recorder->owed = 0;
   recorder->squared_weights = 0;
   memset(recorder->figures, 0, sizeof recorder->figures);
@@ -152,7 +152,6 @@ static lineprof_recorder *create(const lineprof_engine *engine,
   recorder->max_depth = lp_options_number(options, LP_OPTION_MAX_DEPTH);
   recorder->max_paths = lp_options_number(options, LP_OPTION_MAX_PATHS);
   recorder->cpu_clock = lp_options_cpu_clock(options);
-  recorder->calibration_due = INT64_MAX;
   if (!name_engine(recorder, engine) || !add_rows(recorder) ||
       !lp_paths_start(recorder) || !lp_stacks_start(recorder)) {
     lineprof_recorder_free(recorder);
@@ -161,6 +160,7 @@ static lineprof_recorder *create(const lineprof_engine *engine,
   lp_cpu_clock_bind(&recorder->cpu);
   lp_stopwatch_start(&recorder->stopwatch, options->clock,
                      recorder->cpu_clock ? &recorder->cpu : NULL);
+  lp_calibration_start(recorder);
   start_clocks(recorder);
   return recorder;
 }

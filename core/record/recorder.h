@@ -208,6 +208,16 @@ typedef struct lp_trace {
   size_t capacity;
 } lp_trace;
 
+/*
+ * The session that lineprof_start made. Its host knows of no lock, so the
+ * functions that describe code take it. Otherwise `session` is NULL.
+ */
+typedef struct lp_owner {
+  lineprof_session *session;
+  void (*lock)(lineprof_session *session);
+  void (*unlock)(lineprof_session *session);
+} lp_owner;
+
 struct lineprof_recorder {
   lp_frame *top;
   lineprof_stack *running;
@@ -218,6 +228,7 @@ struct lineprof_recorder {
   bool timed; /* `since` holds its start */
   bool coasting;
   bool deferred;
+  bool idle;
   bool counts_steps; /* the probes have shown that the host does */
   int phase_left;
   int64_t since;
@@ -226,6 +237,7 @@ struct lineprof_recorder {
   int64_t fraction;
 
   lp_gate gate;
+  lp_owner owner;
 
   int64_t costs[LP_COST_COUNT];
   int64_t timed_steps;
@@ -239,6 +251,7 @@ struct lineprof_recorder {
   int64_t resumed_at;
   int64_t recorded_ns; /* on the clock, up to the last pause */
   int64_t bulk_ns;     /* the part of booked_ns that came in stacks */
+  int64_t idle_ns;     /* not in booked_ns, so that no frame's total grows */
   int64_t sampling_overhead_ns;
   int64_t samples;
   double squared_weights;
@@ -261,7 +274,8 @@ struct lineprof_recorder {
   lp_link *overflow_link; /* made in advance, for when memory runs out */
   lp_path *root;
   lp_path *newest_path;
-  lineprof_stack *first_stack;
+  lineprof_stack *first_stack; /* whenever it is live, it is the bottom one */
+  lineprof_stack *bottom;
   lineprof_stack *stacks;
   uint64_t resumptions;
   struct lp_call_block *call_counters;
@@ -276,6 +290,18 @@ struct lineprof_recorder {
   int64_t path_count;
   int64_t cell_count;
 };
+
+static inline void lp_lock_owner(const lineprof_recorder *recorder) {
+  if (recorder->owner.session != NULL) {
+    recorder->owner.lock(recorder->owner.session);
+  }
+}
+
+static inline void lp_unlock_owner(const lineprof_recorder *recorder) {
+  if (recorder->owner.session != NULL) {
+    recorder->owner.unlock(recorder->owner.session);
+  }
+}
 
 /* Returns a zeroed block that lasts as long as the recorder, or NULL. */
 void *lp_recorder_allocate(lineprof_recorder *recorder, size_t count,

@@ -1,5 +1,6 @@
 /* Copies a recorder's tables into a finished profile. */
 #include "os/command_line.h"
+#include "record/calibration.h"
 #include "record/counters.h"
 #include "record/intervals.h"
 
@@ -285,7 +286,8 @@ static bool copy_notes(const lineprof_recorder *recorder,
       "There were more call paths than max_paths. Lines and functions are "
       "exact, but the tree has the rest under (overflow: other call paths)."};
   size_t kinds = sizeof losses / sizeof *losses;
-  size_t count = kinds;
+  const char *caveat = lp_calibration_caveat(recorder);
+  size_t count = kinds + 1;
   for (const lp_note *note = recorder->notes; note != NULL; note = note->next) {
     count++;
   }
@@ -299,7 +301,7 @@ static bool copy_notes(const lineprof_recorder *recorder,
        note = note->next) {
     copied = add_note(profile, note->text);
   }
-  return copied;
+  return copied && (caveat == NULL || add_note(profile, caveat));
 }
 
 static int64_t overhead(lineprof_recorder *recorder) {
@@ -311,7 +313,8 @@ static int64_t overhead(lineprof_recorder *recorder) {
     recorded_ns +=
         lp_stopwatch_time(&recorder->stopwatch) - recorder->resumed_at;
   }
-  int64_t rest = recorded_ns - (recorder->booked_ns - recorder->bulk_ns);
+  int64_t rest = recorded_ns - recorder->idle_ns -
+                 (recorder->booked_ns - recorder->bulk_ns);
   return rest > 0 ? rest : 0;
 }
 
@@ -333,7 +336,8 @@ static bool copy_header(lineprof_recorder *recorder,
   profile->measures = recorder->engine.measures;
   profile->runs = 1;
   profile->overhead_ns = overhead(recorder);
-  profile->elapsed_ns = recorder->booked_ns + profile->overhead_ns;
+  profile->elapsed_ns =
+      recorder->booked_ns + recorder->idle_ns + profile->overhead_ns;
   lp_recorder_usage(recorder, &profile->user_ns, &profile->system_ns);
   profile->samples = recorder->samples;
   if (recorder->bulk_ns > 0) {

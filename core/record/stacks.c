@@ -76,11 +76,10 @@ static void resume(lineprof_recorder *recorder, lineprof_stack *stack) {
   bool deep = stack->top - stack->frames > DEEP;
   uint64_t resumption = ++recorder->resumptions;
   lp_frame *beneath = stack->frames;
-  if (stack->beneath != NULL) {
-    uint32_t above = beneath->above;
-    *beneath = *stack->beneath->top;
-    beneath->above = above;
-  }
+  uint32_t above = beneath->above;
+  *beneath =
+      *(stack->beneath ? stack->beneath->top : recorder->first_stack->frames);
+  beneath->above = above;
   for (lp_frame *frame = beneath; frame != stack->top;) {
     frame += frame->above;
     if (!deep || frame == stack->top || frame->call->resumption != resumption) {
@@ -94,23 +93,46 @@ static void resume(lineprof_recorder *recorder, lineprof_stack *stack) {
   }
 }
 
-void lp_stacks_switch(lineprof_recorder *recorder, lineprof_stack *stack) {
-  lineprof_stack *running = recorder->running;
-  running->top = recorder->top;
+/* Suspends every stack above `floor`, or all of them if it is NULL. */
+static void suspend_above(lineprof_recorder *recorder,
+                          const lineprof_stack *floor) {
+  recorder->running->top = recorder->top;
+  for (lineprof_stack *stack = recorder->running; stack != floor;
+       stack = stack->beneath) {
+    suspend(recorder, stack);
+    stack->live = false;
+  }
+}
+
+static void place_above(lineprof_recorder *recorder, lineprof_stack *stack,
+                        lineprof_stack *floor) {
+  stack->beneath = floor;
+  *(floor != NULL ? &floor->above : &recorder->bottom) = stack;
+}
+
+/* Makes `stack` run. If it is suspended, it goes on top of `floor`. */
+static void run_above(lineprof_recorder *recorder, lineprof_stack *stack,
+                      lineprof_stack *floor) {
   if (stack->live) {
-    for (; running != stack; running = running->beneath) {
-      suspend(recorder, running);
-      running->live = false;
-    }
+    suspend_above(recorder, stack);
   } else {
-    running->above = stack;
-    stack->beneath = running;
+    floor = stack == recorder->first_stack ? NULL : floor;
+    suspend_above(recorder, floor);
+    place_above(recorder, stack, floor);
     stack->live = true;
     resume(recorder, stack);
   }
   stack->above = NULL;
   recorder->running = stack;
   recorder->top = stack->top;
+}
+
+void lp_stacks_switch(lineprof_recorder *recorder, lineprof_stack *stack) {
+  run_above(recorder, stack, recorder->running);
+}
+
+void lp_stacks_transfer(lineprof_recorder *recorder, lineprof_stack *stack) {
+  run_above(recorder, stack, recorder->running->beneath);
 }
 
 void lp_stacks_suspend_all(lineprof_recorder *recorder) {
@@ -122,7 +144,7 @@ void lp_stacks_suspend_all(lineprof_recorder *recorder) {
 }
 
 void lp_stacks_resume_all(lineprof_recorder *recorder) {
-  for (lineprof_stack *stack = recorder->first_stack; stack != NULL;
+  for (lineprof_stack *stack = recorder->bottom; stack != NULL;
        stack = stack->above) {
     resume(recorder, stack);
   }
@@ -170,8 +192,13 @@ static void release(lineprof_recorder *recorder, lineprof_stack *stack) {
 }
 
 void lp_stacks_remove(lineprof_recorder *recorder, lineprof_stack *stack) {
-  if (stack->live) {
-    lp_stacks_switch(recorder, stack->beneath);
+  if (stack == recorder->running) {
+    lp_stacks_switch(recorder,
+                     stack->beneath ? stack->beneath : recorder->first_stack);
+  } else if (stack->live) {
+    lp_stacks_suspend_all(recorder);
+    place_above(recorder, stack->above, stack->beneath);
+    lp_stacks_resume_all(recorder);
   }
   release(recorder, stack);
 }
@@ -188,7 +215,7 @@ bool lp_stacks_start(lineprof_recorder *recorder) {
                                 .place = outside->places,
                                 .path = recorder->root,
                                 .call = call};
-  recorder->running = recorder->first_stack = stack;
+  recorder->running = recorder->bottom = recorder->first_stack = stack;
   recorder->top = stack->top;
   return true;
 }

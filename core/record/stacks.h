@@ -11,6 +11,7 @@
 bool lp_stacks_start(lineprof_recorder *recorder);
 void lp_stacks_free(lineprof_recorder *recorder);
 void lp_stacks_switch(lineprof_recorder *recorder, lineprof_stack *stack);
+void lp_stacks_transfer(lineprof_recorder *recorder, lineprof_stack *stack);
 lineprof_stack *lp_stacks_add(lineprof_recorder *recorder);
 void lp_stacks_remove(lineprof_recorder *recorder, lineprof_stack *stack);
 
@@ -40,6 +41,14 @@ static inline void lp_book(lineprof_recorder *recorder, int64_t time_ns) {
   frame->place->shared->self_ns += time_ns;
   frame->call->self_ns += time_ns;
   recorder->booked_ns += time_ns;
+}
+
+/* Gives (outside scripts) time that is in the total of no waiting frame. */
+static inline void lp_book_idle(lineprof_recorder *recorder, int64_t time_ns) {
+  const lp_frame *outside = recorder->first_stack->frames;
+  outside->path->cells[0].self_ns += time_ns;
+  outside->call->self_ns += time_ns;
+  recorder->idle_ns += time_ns;
 }
 
 /*

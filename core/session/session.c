@@ -85,6 +85,7 @@ static void follow_wishes(lineprof_session *session) {
 static void set_wish(lineprof_session *session, bool *wish, bool value) {
   lock_up_to_date(session);
   session->begun |= value && wish == &session->resumed;
+  session->wrapped_ran |= value && wish == &session->wrapped_running;
   *wish = value;
   follow_wishes(session);
   lineprof_session_unlock(session);
@@ -141,11 +142,23 @@ static lineprof_profile *take_snapshot(lineprof_session *session,
   return profile;
 }
 
+/* A host does not declare whether it can wrap functions, so only now is it
+ * known. */
+static void note_if_never_wrapped(lineprof_session *session) {
+  if (session->options->values[LP_OPTION_WRAPPED] && !session->wrapped_ran) {
+    lineprof_add_note(session->recorder,
+                      "Nothing was recorded, because the option 'wrapped' is "
+                      "on and no wrapped function ran. Wrap one, if this "
+                      "runtime can, or leave the option out.");
+  }
+}
+
 static lineprof_profile *finish(lineprof_session *session,
                                 lineprof_error *error) {
   bool saved_before = session->finished;
   session->resumed = false;
   follow_wishes(session);
+  note_if_never_wrapped(session);
   lineprof_error cause;
   lineprof_profile *profile = take_snapshot(session, &cause);
   if (profile == NULL) {

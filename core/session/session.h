@@ -38,6 +38,7 @@ struct lineprof_session {
   bool resumed;
   bool held; /* by the `delay` or the `signal` option */
   bool wrapped_running;
+  bool wrapped_ran;
   atomic_bool recording;
   bool followed; /* what the host was last told */
   atomic_bool finished;

@@ -128,7 +128,7 @@ static void describe(lineprof_source *source, int index) {
   }
 }
 
-static bool profile_start(const toy_machine *toy,
+static bool start_session(const toy_machine *toy,
                           const lineprof_options *options,
                           lineprof_error *error) {
   lineprof_host host = {
@@ -154,4 +154,13 @@ static bool profile_start(const toy_machine *toy,
   }
   lineprof_session_resume(session);
   return true;
+}
+
+static bool profile_start(const toy_machine *toy, lineprof_error *error) {
+  lineprof_options *options = lineprof_options_new(NULL);
+  bool started =
+      options != NULL && lineprof_options_from_environment(options, error) &&
+      (!lineprof_environment() || start_session(toy, options, error));
+  lineprof_options_free(options);
+  return started;
 }

@@ -1,21 +1,12 @@
 /* The simplest way to embed lineprof: report each line, call and return. */
 #include "toy.h"
 
-#include <lineprof/lineprof.h>
+#include <lineprof/simple.h>
 
 static lineprof_recorder *recorder; /* NULL when profiling is off */
 static lineprof_function *rows[MAX_FUNCTIONS];
 
-static bool profile_start(const toy_machine *toy,
-                          const lineprof_options *options,
-                          lineprof_error *error) {
-  lineprof_host host = {
-      .size = sizeof host, .engine.runtime = "Toy", .script = toy->path};
-  lineprof_session *session = lineprof_session_start(&host, options, error);
-  if (session == NULL) {
-    return false;
-  }
-  recorder = lineprof_session_recorder(session);
+static void describe(const toy_machine *toy) {
   lineprof_source *source = lineprof_add_file(recorder, toy->path);
   for (int index = 0; index < toy->function_count; index++) {
     const toy_function *function = &toy->functions[index];
@@ -26,8 +17,14 @@ static bool profile_start(const toy_machine *toy,
                                    .identity = (uint64_t)index};
     rows[index] = lineprof_add_function(recorder, &info);
   }
-  lineprof_session_resume(session);
-  return true;
+}
+
+static bool profile_start(const toy_machine *toy, lineprof_error *error) {
+  recorder = lineprof_start("Toy", "forth", toy->path, error);
+  if (recorder != NULL) {
+    describe(toy);
+  }
+  return error->status == LINEPROF_OK;
 }
 
 static void profile_instruction(const toy_instruction *at) {

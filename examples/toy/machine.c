@@ -102,16 +102,11 @@ int main(int count, char **words) {
     return 2;
   }
   toy_compile(&toy, words[1]);
-  lineprof_options *options = lineprof_options_new(NULL);
-  bool started =
-      options != NULL && lineprof_options_from_environment(options, &error) &&
-      (!lineprof_environment() || profile_start(&toy, options, &error));
-  lineprof_options_free(options);
-  if (!started) {
+  if (!profile_start(&toy, &error)) {
     fprintf(stderr, "%s\n", error.message);
     return 2;
   }
   run(&toy);
-  /* A session that is still running saves its profile at exit. */
+  /* A recording that is still running saves its profile at exit. */
   return 0;
 }

@@ -1,10 +1,8 @@
-/* Options, the recorder, and the events that a host reports. */
+/* What a host may need beyond simple.h: options, notes and rarer events. */
 #ifndef LINEPROF_HOST_H
 #define LINEPROF_HOST_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <lineprof/simple.h>
 #include <stdio.h>
 
 #ifdef __cplusplus
@@ -13,15 +11,7 @@ extern "C" {
 
 #define LINEPROF_VERSION "1.0.0"
 
-#ifndef LINEPROF_API
-#define LINEPROF_API __attribute__((visibility("default")))
-#endif
-
 typedef struct lineprof_options lineprof_options;
-typedef struct lineprof_recorder lineprof_recorder;
-typedef struct lineprof_source lineprof_source;
-typedef struct lineprof_function lineprof_function;
-typedef struct lineprof_stack lineprof_stack;
 typedef struct lineprof_session lineprof_session;
 typedef struct lineprof_profile lineprof_profile;
 typedef struct lineprof_view lineprof_view;
@@ -30,20 +20,6 @@ typedef struct lineprof_view lineprof_view;
 LINEPROF_API const char *lineprof_version(void);
 
 /* ---- Errors ------------------------------------------------------------ */
-
-typedef enum lineprof_status {
-  LINEPROF_OK,
-  LINEPROF_ERROR_MEMORY, /* an allocation failed */
-  LINEPROF_ERROR_USAGE,  /* a bad option, or a request that cannot be met */
-  LINEPROF_ERROR_SYSTEM, /* a file or a system call failed */
-  LINEPROF_ERROR_FORMAT  /* a truncated, foreign, newer or oversized file */
-} lineprof_status;
-
-/* Filled in on failure. The message names the cause and what to do. */
-typedef struct lineprof_error {
-  lineprof_status status;
-  char message[1020];
-} lineprof_error;
 
 /* Fills `error` as printf would, and returns false. */
 LINEPROF_API bool lineprof_fail(lineprof_error *error, lineprof_status status,
@@ -159,6 +135,13 @@ LINEPROF_API lineprof_recorder *
 lineprof_recorder_new(const lineprof_engine *engine,
                       const lineprof_options *options, lineprof_error *error);
 
+/*
+ * The session behind a recorder from lineprof_start; NULL for any other. The
+ * functions of simple.h lock it by themselves, and session.h says which others
+ * need lineprof_session_lock.
+ */
+LINEPROF_API lineprof_session *lineprof_session_of(lineprof_recorder *recorder);
+
 /* Also frees the recorder's sources, functions and stacks. */
 LINEPROF_API void lineprof_recorder_free(lineprof_recorder *recorder);
 
@@ -198,23 +181,7 @@ LINEPROF_API void lineprof_add_loss(lineprof_recorder *recorder,
 
 /* ---- Describing the program's code ------------------------------------- */
 
-/*
- * Returns the source with this name and text, adding it if it is new. `name`
- * is an absolute path if `is_file`, and any label if not. `text` is NULL when
- * it is unknown; its lines end in LF, CR, CRLF or LFCR. Returns NULL past the
- * limit on sources or when out of memory.
- */
-LINEPROF_API lineprof_source *
-lineprof_add_source(lineprof_recorder *recorder, const char *name, bool is_file,
-                    const char *text, size_t size);
-
-/*
- * Returns the source for the file at `path` as it is now, under its real path.
- * Asking again costs one look at the file's status, unless it has changed. A
- * path that leads to no readable file gives a source with no text.
- */
-LINEPROF_API lineprof_source *lineprof_add_file(lineprof_recorder *recorder,
-                                                const char *path);
+/* Looking a function up with lineprof_add_native and no name needs no lock. */
 
 /*
  * Returns a file's bytes with a NUL after them, for a host that checks them
@@ -225,41 +192,12 @@ LINEPROF_API lineprof_source *lineprof_add_file(lineprof_recorder *recorder,
 LINEPROF_API char *lineprof_read_source(lineprof_recorder *recorder,
                                         const char *path, size_t *size);
 
-typedef struct lineprof_function_info {
-  lineprof_source *source;
-  const char *name; /* NULL: named after its file and first line */
-  int first_line;   /* where it is defined; 0 for a file's top level */
-  int last_line;
-  uint64_t identity; /* tells apart functions with one source and first line */
-  const int *lines;  /* its lines with code, in any order, repeats allowed; */
-  size_t line_count; /* NULL: any line in its range may turn out to be code */
-} lineprof_function_info;
-
 /*
  * Folds bytes into `hash`, which may start as 0. It suits an `identity`: that
  * must be the same in every run, or profiles of one program will not merge.
  */
 LINEPROF_API uint64_t lineprof_hash(uint64_t hash, const void *bytes,
                                     size_t size);
-
-/*
- * Returns the function with this source, first line and identity, adding it
- * if it is new. Add functions that never run too, so that their lines show
- * zero hits. The result is never NULL: with no source, or no memory, it is an
- * overflow row that can be used like any other function.
- */
-LINEPROF_API lineprof_function *
-lineprof_add_function(lineprof_recorder *recorder,
-                      const lineprof_function_info *info);
-
-/*
- * Returns the native function known by `identity`, such as its address, adding
- * it if it is new. A name replaces the earlier one. With a NULL name it only
- * looks the function up, which needs no lock and alone can return NULL.
- */
-LINEPROF_API lineprof_function *lineprof_add_native(lineprof_recorder *recorder,
-                                                    uintptr_t identity,
-                                                    const char *name);
 
 /*
  * Says that the host cannot see some runs of `function`, such as those of a
@@ -279,30 +217,11 @@ typedef enum lineprof_row {
 LINEPROF_API lineprof_function *
 lineprof_row_function(lineprof_recorder *recorder, lineprof_row row);
 
-/* ---- Events, for simple hosts ------------------------------------------ */
-
-/*
- * Each event reads the clock and books the time since the last one. A host
- * needs no more than lineprof_call, lineprof_line and lineprof_return. A
- * return or a line with no function running is ignored.
- */
-
-/* The running line calls `function`. */
-LINEPROF_API void lineprof_call(lineprof_recorder *recorder,
-                                lineprof_function *function);
+/* ---- Further events ---------------------------------------------------- */
 
 /* The running function is replaced by `function`. */
 LINEPROF_API void lineprof_tail_call(lineprof_recorder *recorder,
                                      lineprof_function *function);
-
-/* The running function reaches `line`, which counts as one hit. */
-LINEPROF_API void lineprof_line(lineprof_recorder *recorder, int line);
-
-/* The running function returns, and its caller's line goes on. */
-LINEPROF_API void lineprof_return(lineprof_recorder *recorder);
-
-/* An error leaves only `depth` frames on the running stack. */
-LINEPROF_API void lineprof_unwind(lineprof_recorder *recorder, size_t depth);
 
 /*
  * Pushes a frame that is already at `line`, and counts no call and no hit:
@@ -310,23 +229,6 @@ LINEPROF_API void lineprof_unwind(lineprof_recorder *recorder, size_t depth);
  */
 LINEPROF_API void lineprof_enter(lineprof_recorder *recorder,
                                  lineprof_function *function, int line);
-
-/*
- * Returns an empty stack for a coroutine, or NULL when out of memory. Freeing
- * a stack that is running, or that waits for another, switches away from it.
- */
-LINEPROF_API lineprof_stack *lineprof_stack_new(lineprof_recorder *recorder);
-LINEPROF_API void lineprof_stack_free(lineprof_recorder *recorder,
-                                      lineprof_stack *stack);
-
-/*
- * Makes `stack` the running one; NULL is the stack that a recorder starts on.
- * A suspended stack is resumed, and its time goes into the total of the line
- * that was running. Switching back to a stack that waits suspends every stack
- * above it.
- */
-LINEPROF_API void lineprof_switch(lineprof_recorder *recorder,
-                                  lineprof_stack *stack);
 
 /*
  * While a recorder is paused its clock stands still and events count nothing.
@@ -382,7 +284,8 @@ typedef bool lineprof_probe_runner(void *context, lineprof_probe probe,
 /*
  * Has the recorder time the probes now, and again in short bursts all through
  * the run, because a machine's speed drifts. What events cost is then booked
- * as overhead instead of the program's time.
+ * as overhead instead of the program's time. Without this, the recorder takes
+ * out only the cost of its own functions, and reports say so.
  */
 LINEPROF_API void lineprof_calibrate(lineprof_recorder *recorder,
                                      lineprof_probe_runner *run, void *context);

@@ -2,7 +2,7 @@
  * lineprof: a line profiler for bytecode interpreters.
  *
  * This header is the whole interface between an interpreter (the "host") and
- * the profiler. Data flows one way:
+ * the profiler. A new host can start from simple.h alone. Data flows one way:
  *
  *     host -> recorder -> profile -> report
  *
@@ -36,5 +36,6 @@
 #include <lineprof/host.h>
 #include <lineprof/report.h>
 #include <lineprof/session.h>
+#include <lineprof/simple.h>
 
 #endif

@@ -1,4 +1,4 @@
-foreach(name environment events bulk counters model options calibration faults)
+foreach(name environment events bulk counters model options calibration faults simple)
   add_executable(record_${name}_test ${name}_test.c fixture.c)
   lineprof_configure(record_${name}_test)
   target_include_directories(record_${name}_test

@@ -4,6 +4,8 @@
  */
 #include "fixture.h"
 
+#include <string.h>
+
 enum { STEP = 2, NATIVE = 10 };
 
 static fixture test;
@@ -142,11 +144,76 @@ static void a_rare_slow_run_stays_on_its_line(void **state) {
   assert_near(line_figures(look(&test), 1).self_ns, (int64_t)PAUSES * PAUSE);
 }
 
+static bool has_note(const lineprof_profile *profile, const char *part) {
+  return profile->note_count == 1 && strstr(profile->notes[0], part) != NULL;
+}
+
+static bool refuse_probe(void *context, lineprof_probe probe, int rounds,
+                         lineprof_recorder *target) {
+  (void)context, (void)probe, (void)rounds, (void)target;
+  return false;
+}
+
+static void probes_that_never_ran_are_noted(void **state) {
+  (void)state;
+  assert_int_equal(look(&test)->note_count, 0);
+  lineprof_calibrate(test.recorder, refuse_probe, NULL);
+  assert_true(has_note(look(&test), "could not be measured"));
+}
+
+/* On the CPU's clock, where other processes add nothing. */
+static void start_on_the_real_clock(void) {
+  lineprof_options *options = lineprof_options_new(NULL);
+  assert_true(lineprof_options_parse(options, "clock=cpu", NULL));
+  test = (fixture){
+      .recorder = lineprof_recorder_new(&(lineprof_engine){0}, options, NULL)};
+  lineprof_options_free(options);
+  test.source = lineprof_add_source(test.recorder, "a", false, NULL, 0);
+}
+
+/* This program does nothing but report events, so ideally all is overhead. */
+static void without_probes_the_recorder_takes_its_own_cost_out(void **state) {
+  (void)state;
+  enum { ROUNDS = 200000 };
+  start_on_the_real_clock();
+  lineprof_function *helper = script(&test, "helper", 21, 21);
+  lineprof_call(test.recorder, script(&test, "main", 1, 2));
+  for (int round = 0; round < ROUNDS; round++) {
+    lineprof_line(test.recorder, 1);
+    lineprof_line(test.recorder, 2);
+    lineprof_call(test.recorder, helper);
+    lineprof_line(test.recorder, 21);
+    lineprof_return(test.recorder);
+  }
+  const lineprof_profile *profile = look(&test);
+  assert_int_equal(line_figures(profile, 21).count, ROUNDS);
+  assert_int_equal(profile->source_count, 1);
+  assert_in_range(profile->overhead_ns, profile->elapsed_ns / 3,
+                  profile->elapsed_ns);
+  assert_true(has_note(profile, "but not what the interpreter spends"));
+}
+
+static void an_injected_clock_is_not_calibrated_unasked(void **state) {
+  (void)state;
+  fixture_start(&test, "", LINEPROF_MEASURES_COUNTS, NULL);
+  lineprof_call(test.recorder, script(&test, "main", 1, 1));
+  run_line(&test, 1, 3);
+  run_line(&test, 1, 4);
+  assert_figures(line_figures(look(&test), 1), 2, 7, 7);
+  assert_int_equal(test.profile->note_count, 0);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, begin, end)
 
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(the_cost_of_hooks_becomes_overhead),
-                                     TEST(a_change_of_speed_is_followed),
-                                     TEST(a_rare_slow_run_stays_on_its_line)};
+  const struct CMUnitTest tests[] = {
+      TEST(the_cost_of_hooks_becomes_overhead),
+      TEST(a_change_of_speed_is_followed),
+      TEST(a_rare_slow_run_stays_on_its_line),
+      TEST(probes_that_never_ran_are_noted),
+      cmocka_unit_test_teardown(
+          without_probes_the_recorder_takes_its_own_cost_out, end),
+      cmocka_unit_test_teardown(an_injected_clock_is_not_calibrated_unasked,
+                                end)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

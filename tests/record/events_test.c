@@ -99,6 +99,68 @@ static void a_tail_call_replaces_its_frame(void **state) {
   assert_int_equal(edge_figures(profile, 1, "g").tail_calls, 1);
 }
 
+static void start_peer(void (*go)(lineprof_recorder *, lineprof_stack *),
+                       lineprof_stack *stack, const char *name, int line) {
+  go(test.recorder, stack);
+  call(script(&test, name, line, line + 1));
+}
+
+static void freeing_a_stack_that_waits_keeps_the_running_one(void **state) {
+  (void)state;
+  begin("");
+  lineprof_stack *finished = lineprof_stack_new(test.recorder);
+  run_line(&test, 1, 1);
+  start_peer(lineprof_switch, finished, "first", 11);
+  run_line(&test, 11, 20);
+  start_peer(lineprof_switch, lineprof_stack_new(test.recorder), "second", 21);
+  run_line(&test, 21, 300);
+  lineprof_stack_free(test.recorder, finished);
+  run_line(&test, 22, 4000);
+  const lineprof_profile *profile = look(&test);
+  assert_figures(line_figures(profile, 22), 1, 4000, 4000);
+  assert_figures(line_figures(profile, 11), 1, 20, 320);
+  assert_figures(line_figures(profile, 1), 1, 1, 4321);
+}
+
+static void a_peer_earns_nothing_for_the_one_before(void **state) {
+  (void)state;
+  begin("");
+  lineprof_stack *finished = lineprof_stack_new(test.recorder);
+  run_line(&test, 1, 1);
+  start_peer(lineprof_transfer, finished, "first", 11);
+  run_line(&test, 11, 20);
+  start_peer(lineprof_transfer, lineprof_stack_new(test.recorder), "second",
+             21);
+  lineprof_stack_free(test.recorder, finished);
+  run_line(&test, 21, 300);
+  lineprof_transfer(test.recorder, NULL);
+  test.now += 4000;
+  const lineprof_profile *profile = look(&test);
+  assert_figures(function_figures(profile, "first"), 1, 20, 20);
+  assert_figures(line_figures(profile, 21), 1, 300, 300);
+  assert_figures(line_figures(profile, 1), 1, 4001, 4001);
+}
+
+static void an_idle_host_earns_nothing_for_waiting_frames(void **state) {
+  (void)state;
+  begin("");
+  run_line(&test, 1, 1);
+  call(script(&test, "f", 11, 11));
+  run_line(&test, 11, 20);
+  lineprof_set_idle(test.recorder, true);
+  test.now += 300;
+  assert_figures(function_figures(look(&test), "(outside scripts)"), 0, 300,
+                 300);
+  test.now += 4000;
+  lineprof_set_idle(test.recorder, false);
+  test.now += 50000;
+  const lineprof_profile *profile = look(&test);
+  assert_figures(function_figures(profile, "(outside scripts)"), 0, 4300, 4300);
+  assert_figures(line_figures(profile, 11), 1, 50020, 50020);
+  assert_figures(line_figures(profile, 1), 1, 1, 50021);
+  assert_int_equal(profile->elapsed_ns, 54321);
+}
+
 static void a_coroutine_earns_for_the_line_that_resumed_it(void **state) {
   (void)state;
   begin("");
@@ -267,6 +329,9 @@ int main(void) {
       TEST(recursion_counts_time_once),
       TEST(a_tail_call_replaces_its_frame),
       TEST(a_coroutine_earns_for_the_line_that_resumed_it),
+      TEST(freeing_a_stack_that_waits_keeps_the_running_one),
+      TEST(a_peer_earns_nothing_for_the_one_before),
+      TEST(an_idle_host_earns_nothing_for_waiting_frames),
       TEST(deferred_time_goes_where_the_error_lands),
       TEST(diverted_time_is_on_no_line),
       TEST(a_pause_stops_the_clock_and_the_counts),

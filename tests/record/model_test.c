@@ -81,22 +81,51 @@ static void call(model *world, bool tail) {
   reach_line(world);
 }
 
-static void switch_stack(model *world) {
-  int target = below(world, STACKS);
+/* Returns the chain's length for a stack that is suspended. */
+static int link_of(const model *world, int stack) {
   int link = 0;
-  while (link < world->chain_length && world->chain[link] != target) {
+  while (link < world->chain_length && world->chain[link] != stack) {
     link++;
   }
+  return link;
+}
+
+static void switch_stack(model *world, bool transfer) {
+  int target = below(world, STACKS);
+  int link = target == 0 ? 0 : link_of(world, target);
+  link -= transfer && link == world->chain_length;
   world->chain[link] = target;
   world->chain_length = link + 1;
-  lineprof_switch(world->test.recorder, world->stacks[target].real);
+  (transfer ? lineprof_transfer : lineprof_switch)(world->test.recorder,
+                                                   world->stacks[target].real);
+}
+
+static void renew_stack(model *world) {
+  int target = 1 + below(world, STACKS - 1);
+  int link = link_of(world, target);
+  for (world->chain_length -= link < world->chain_length;
+       link < world->chain_length; link++) {
+    world->chain[link] = world->chain[link + 1];
+  }
+  if (world->chain_length == 0) {
+    world->chain[world->chain_length++] = 0;
+  }
+  lineprof_stack_free(world->test.recorder, world->stacks[target].real);
+  world->stacks[target] =
+      (model_stack){.real = lineprof_stack_new(world->test.recorder)};
+}
+
+static void be_idle(model *world) {
+  lineprof_set_idle(world->test.recorder, true);
+  world->test.now += below(world, 9000);
+  lineprof_set_idle(world->test.recorder, false);
 }
 
 static void step(model *world) {
   model_stack *stack = running(world);
   int choice = below(world, 200);
   if (choice < 20) {
-    switch_stack(world);
+    switch_stack(world, choice < 7);
   } else if (stack->depth == 0 || (choice < 90 && stack->depth < DEEPEST)) {
     call(world, false);
   } else if (choice < 100) {
@@ -107,6 +136,10 @@ static void step(model *world) {
   } else if (choice == 150) {
     stack->depth = below(world, stack->depth);
     lineprof_unwind(world->test.recorder, (size_t)stack->depth);
+  } else if (choice == 151 && below(world, 4) == 0) {
+    renew_stack(world);
+  } else if (choice < 156) {
+    be_idle(world);
   } else {
     reach_line(world);
   }

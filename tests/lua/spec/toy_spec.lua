@@ -41,7 +41,26 @@ for way, engine in pairs { hooks = "hook", counters = "dispatch" } do
       assert.same({}, empty:list ".")
     end)
 
-    if way == "counters" then
+    it("is given no advice that is meant for Lua", function()
+      local tree = profile:listing("-f", "tree")
+      assert.matches("Not measured; ", tree)
+      assert.not_matches("--engine", tree, 1, true)
+    end)
+
+    it("says that it cannot wrap functions", function()
+      local result = Workspace.new():run {
+        toy, program, environment = { LINEPROF = "wrapped" },
+      }
+      assert.matches("leave the option", result.errors)
+      assert.matches("'wrapped'", result.errors)
+    end)
+
+    if way == "hooks" then
+      it("names its language, and what is left in its times", function()
+        assert.equal("forth", profile.language)
+        assert.matches("own cost is taken out", profile:all_notes())
+      end)
+    else
       it("has a bytecode view", function()
         -- One in each call, one more in each that recurses, three in main.
         assert.matches("953,434 [^\n]* DUP", profile:listing("-f", "bytecode"))
