@@ -17,6 +17,8 @@ static const char *advice_for(int cause) {
     return "raise the limit on file size (ulimit -f)";
   case EPIPE:
     return "keep the reader open, or write to a file";
+  case EBADF:
+    return "open that descriptor for writing";
   case EISDIR:
     return "name a file inside it";
   default:

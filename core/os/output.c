@@ -1,25 +1,33 @@
 #include "os/output.h"
 
+#include "base/arena.h"
 #include "base/sink.h"
+#include "os/clock.h"
+#include "os/descriptors.h"
+#include "os/signals.h"
+#include "os/target.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
-#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40, MAX_NAME_ATTEMPTS = 100 };
+enum { MAX_NAME_ATTEMPTS = 100, MAX_LOCK_ATTEMPTS = 200 };
 
-typedef struct destination {
-  bool exists;
-  struct stat status;
-  int standard_stream;      /* the descriptor that is this very file, or -1 */
-  char path[PATH_MAX];      /* with its last symbolic links followed */
-  char temporary[PATH_MAX]; /* empty when it is written in place */
-} destination;
+typedef struct job {
+  const char *path; /* as the user gave it; NULL for an open stream */
+  lp_writer *write;
+  const void *subject;
+  lineprof_error *error;
+} job;
+
+/* Takes the cause from errno. */
+static bool fail(const job *self) {
+  return lp_fail_write(self->path, errno, self->error);
+}
 
 /* ---- Signals that a write can raise ------------------------------------ */
 
@@ -55,140 +63,187 @@ static void release_signals(const signal_guard *guard) {
   errno = cause;
 }
 
-/* ---- Finding the destination ------------------------------------------- */
+/* ---- Filling an open file ---------------------------------------------- */
 
-static size_t directory_length(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash == NULL ? 0 : (size_t)(slash - path) + 1;
+static bool fill_stream(const job *self, FILE *out) {
+  bool written = self->write(self->subject, out, self->error);
+  return ferror(out) || fflush(out) != 0 ? fail(self) : written;
 }
 
-/* Puts `name` after the first `keep` bytes of a path. */
-static bool set_tail(char path[PATH_MAX], size_t keep, const char *name) {
-  size_t size = strlen(name) + 1;
-  if (keep + size > PATH_MAX) {
-    errno = ENAMETOOLONG;
-    return false;
+/* The caller frees `*bytes` in any case. */
+static bool fill_memory(const job *self, char **bytes, size_t *size) {
+  FILE *out = open_memstream(bytes, size);
+  if (out == NULL) {
+    return lp_out_of_memory(self->error);
   }
-  memcpy(path + keep, name, size);
+  bool written = fill_stream(self, out);
+  bool closed = fclose(out) == 0 && *bytes != NULL;
+  return written && (closed || lp_out_of_memory(self->error));
+}
+
+static bool write_all(int file, const char *bytes, size_t size) {
+  for (size_t done = 0; done < size;) {
+    ssize_t part = write(file, bytes + done, size - done);
+    if (part < 0 && errno != EINTR) {
+      return false;
+    }
+    done += part > 0 ? (size_t)part : 0;
+  }
   return true;
 }
 
-/* Unlike realpath, this follows a link to a file that does not exist yet. */
-static bool follow_links(char path[PATH_MAX]) {
-  for (int count = 0; count < MAX_LINKS; count++) {
-    char target[PATH_MAX];
-    ssize_t length = readlink(path, target, sizeof target - 1);
-    if (length < 0) {
-      return true;
-    }
-    target[length] = '\0';
-    if (!set_tail(path, *target == '/' ? 0 : directory_length(path), target)) {
-      return false;
-    }
-  }
-  errno = ELOOP;
-  return false;
-}
-
-static bool is_same_file(const struct stat *left, const struct stat *right) {
-  return left->st_dev == right->st_dev && left->st_ino == right->st_ino;
-}
-
-/* Renaming over a redirected /dev/stdout would lose the program's output. */
-static int find_standard_stream(const struct stat *file) {
-  for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
-    struct stat status;
-    if (fstat(stream, &status) == 0 && is_same_file(&status, file)) {
-      return stream;
-    }
-  }
-  return -1;
-}
-
-static bool is_in_place(const destination *to) {
-  return to->exists &&
-         (to->standard_stream >= 0 || !S_ISREG(to->status.st_mode));
-}
-
-/* Like the other steps below, it leaves the cause of a failure in errno. */
-static bool find_destination(const char *path, destination *to) {
-  to->temporary[0] = '\0';
-  to->exists = stat(path, &to->status) == 0;
-  if (!to->exists && (errno != ENOENT || *path == '\0')) {
+/* Room is claimed first, so that a full disk leaves the old contents whole. */
+static bool write_over(int file, const char *bytes, size_t size) {
+  if (size > 0 && fallocate(file, FALLOC_FL_KEEP_SIZE, 0, (off_t)size) != 0 &&
+      (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
     return false;
   }
-  if (to->exists && S_ISDIR(to->status.st_mode)) {
-    errno = EISDIR;
-    return false;
-  }
-  to->standard_stream = to->exists ? find_standard_stream(&to->status) : -1;
-  if (to->exists && to->standard_stream < 0 && access(path, W_OK) != 0) {
-    return false;
-  }
-  return set_tail(to->path, 0, path) &&
-         (is_in_place(to) || follow_links(to->path));
+  /* Whoever shares the descriptor may go on to read from where it stood. */
+  off_t offset = lseek(file, 0, SEEK_CUR);
+  return lseek(file, 0, SEEK_SET) == 0 && write_all(file, bytes, size) &&
+         ftruncate(file, (off_t)size) == 0 &&
+         lseek(file, offset, SEEK_SET) == offset;
 }
+
+/* Like the two functions after it, this closes the file. */
+static bool fill_from_memory(const job *self, int file,
+                             bool (*put)(int, const char *, size_t)) {
+  char *bytes = NULL;
+  size_t size = 0;
+  bool written = fill_memory(self, &bytes, &size) &&
+                 (put(file, bytes, size) || fail(self));
+  free(bytes);
+  return close(file) != 0 && written ? fail(self) : written;
+}
+
+static bool fill_through_stream(const job *self, int file) {
+  FILE *out = fdopen(file, "w");
+  if (out == NULL) {
+    fail(self);
+    close(file);
+    return false;
+  }
+  bool written = fill_stream(self, out);
+  return fclose(out) != 0 && written ? fail(self) : written;
+}
+
+/*
+ * A signal may have stopped a thread in fflush(NULL), which holds the lock that
+ * opening a stream on a file needs.
+ */
+static bool fill(const job *self, int file) {
+  return lp_signals_ending() != 0 ? fill_from_memory(self, file, write_all)
+                                  : fill_through_stream(self, file);
+}
+
+/* ---- Replacing a file, or writing into it ------------------------------ */
 
 /* mkstemp would ignore the umask, which cannot be read safely with threads. */
-static int open_temporary(destination *to) {
+static int open_temporary(const lp_target *target, char path[LP_PATH_SIZE]) {
   static atomic_uint serial;
-  size_t keep = directory_length(to->path);
-  memcpy(to->temporary, to->path, keep);
-  mode_t mode = to->exists ? to->status.st_mode & 0777 : 0666;
+  unsigned mode = target->exists ? 0600 : 0666;
+  memcpy(path, target->path, strlen(target->path) + 1);
   for (int attempt = 0; attempt < MAX_NAME_ATTEMPTS; attempt++) {
     char name[64];
     snprintf(name, sizeof name, ".lineprof-%ld-%u.tmp", (long)getpid(),
              atomic_fetch_add(&serial, 1));
-    if (!set_tail(to->temporary, keep, name)) {
-      break;
-    }
-    int file =
-        open(to->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (file >= 0) {
+    int file = lp_rename_in_path(path, name)
+                   ? lp_open(path, O_WRONLY | O_CREAT | O_EXCL, mode)
+                   : -1;
+    if (file >= 0 || errno != EEXIST) {
       return file;
     }
-    if (errno != EEXIST) {
-      break;
-    }
   }
-  to->temporary[0] = '\0';
   return -1;
 }
 
-static int open_destination(destination *to) {
-  if (!is_in_place(to)) {
-    return open_temporary(to);
-  }
-  return to->standard_stream >= 0
-             ? fcntl(to->standard_stream, F_DUPFD_CLOEXEC, 0)
-             : open(to->path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+/* Gives a new file the owner, group and mode of the one that it replaces. */
+static bool take_after(int file, const lp_target *target) {
+  const struct stat *old = &target->status;
+  struct stat fresh;
+  return fstat(file, &fresh) == 0 &&
+         ((fresh.st_uid == old->st_uid && fresh.st_gid == old->st_gid) ||
+          fchown(file, old->st_uid, old->st_gid) == 0) &&
+         (fresh.st_mode == old->st_mode ||
+          fchmod(file, old->st_mode & ALLPERMS) == 0) &&
+         getxattr(target->path, "system.posix_acl_access", NULL, 0) <= 0;
 }
 
-/* ---- Writing ----------------------------------------------------------- */
-
-static bool write_and_flush(const char *path, FILE *out, lp_writer *write,
-                            const void *subject, lineprof_error *error) {
-  bool written = write(subject, out, error);
-  if (ferror(out) || fflush(out) != 0) {
-    return lp_fail_write(path, errno, error);
-  }
-  return written;
+/* A closed or sticky folder, or a mount, leaves the file itself writable. */
+static bool only_forbids_replacing(const lp_target *target, int cause) {
+  return target->exists && (cause == EACCES || cause == EPERM ||
+                            cause == EROFS || cause == EBUSY);
 }
 
-static bool write_and_close(const char *path, int file, lp_writer *write,
-                            const void *subject, lineprof_error *error) {
-  FILE *out = fdopen(file, "w");
-  if (out == NULL) {
-    lp_fail_write(path, errno, error);
+typedef enum outcome { FAILED, REPLACED, IRREPLACEABLE } outcome;
+
+static outcome give_up(const job *self, const lp_target *target) {
+  if (only_forbids_replacing(target, errno)) {
+    return IRREPLACEABLE;
+  }
+  fail(self);
+  return FAILED;
+}
+
+static outcome replace_with(const job *self, const lp_target *target,
+                            const char *temporary, int file) {
+  if (target->exists && !take_after(file, target)) {
     close(file);
-    return false;
+    return IRREPLACEABLE;
   }
+  if (!fill(self, file)) {
+    return FAILED;
+  }
+  return rename(temporary, target->path) == 0 ? REPLACED
+                                              : give_up(self, target);
+}
+
+/* There is no fsync: it would add milliseconds to every program's exit. */
+static outcome replace(const job *self, const lp_target *target) {
+  char temporary[LP_PATH_SIZE];
+  int file = open_temporary(target, temporary);
+  if (file < 0) {
+    return give_up(self, target);
+  }
+  outcome result = replace_with(self, target, temporary, file);
+  if (result != REPLACED) {
+    unlink(temporary);
+  }
+  return result;
+}
+
+static bool write_in_place(const job *self, const lp_target *target) {
+  int file = target->descriptor >= 0 ? lp_duplicate(target->descriptor)
+                                     : lp_open(self->path, O_WRONLY, 0);
+  if (file < 0) {
+    return fail(self);
+  }
+  return target->is_stream ? fill(self, file)
+                           : fill_from_memory(self, file, write_over);
+}
+
+static bool is_replaced(const lp_target *target) {
+  return !target->is_stream && target->descriptor < 0;
+}
+
+static bool write_file(const job *self) {
+  lp_target target;
+  if (!lp_find_target(self->path, &target)) {
+    return fail(self);
+  }
+  outcome result =
+      is_replaced(&target) ? replace(self, &target) : IRREPLACEABLE;
+  return result == IRREPLACEABLE ? write_in_place(self, &target)
+                                 : result == REPLACED;
+}
+
+/* ---- The interface ----------------------------------------------------- */
+
+bool lp_write_file(const char *path, lp_writer *write, const void *subject,
+                   lineprof_error *error) {
   signal_guard guard;
   hold_signals(&guard);
-  bool written = write_and_flush(path, out, write, subject, error);
-  if (fclose(out) != 0 && written) {
-    written = lp_fail_write(path, errno, error);
-  }
+  bool written = write_file(&(job){path, write, subject, error});
   release_signals(&guard);
   return written;
 }
@@ -197,47 +252,52 @@ bool lp_write_stream(FILE *out, lp_writer *write, const void *subject,
                      lineprof_error *error) {
   signal_guard guard;
   hold_signals(&guard);
-  bool written = write_and_flush(NULL, out, write, subject, error);
+  bool written = fill_stream(&(job){NULL, write, subject, error}, out);
   release_signals(&guard);
   return written;
 }
 
-/* There is no fsync: it would add milliseconds to every program's exit. */
-bool lp_write_file(const char *path, lp_writer *write, const void *subject,
-                   lineprof_error *error) {
-  destination to;
-  int file = find_destination(path, &to) ? open_destination(&to) : -1;
-  if (file < 0) {
-    return lp_fail_write(path, errno, error);
+/* A thread that a signal has stopped in a write never lets go of the stream. */
+static bool lock_standard_error(void) {
+  if (lp_signals_ending() == 0) {
+    flockfile(stderr);
+    return true;
   }
-  bool written = write_and_close(path, file, write, subject, error);
-  if (to.temporary[0] == '\0') {
-    return written;
+  for (int attempt = 0; attempt < MAX_LOCK_ATTEMPTS; attempt++) {
+    if (ftrylockfile(stderr) == 0) {
+      return true;
+    }
+    lp_sleep(LP_MILLISECOND);
   }
-  if (written && rename(to.temporary, to.path) != 0) {
-    written = lp_fail_write(path, errno, error);
+  return false;
+}
+
+void lp_write_standard_error(lp_writer *write, const void *subject) {
+  if (lock_standard_error()) {
+    if (lp_has_standard_error()) {
+      lp_write_stream(stderr, write, subject, NULL);
+    }
+    funlockfile(stderr);
   }
-  if (!written) {
-    unlink(to.temporary);
-  }
-  return written;
 }
 
 bool lp_check_writable(const char *path, lineprof_error *error) {
-  destination to;
-  if (!find_destination(path, &to)) {
-    return lp_fail_write(path, errno, error);
+  const job self = {.path = path, .error = error};
+  lp_target target;
+  if (!lp_find_target(path, &target)) {
+    return fail(&self);
   }
   /* Opening and closing a pipe would tell its reader that all has been sent. */
-  if (is_in_place(&to)) {
+  if (!is_replaced(&target)) {
     return true;
   }
-  int file = open_temporary(&to);
+  char temporary[LP_PATH_SIZE];
+  int file = open_temporary(&target, temporary);
   if (file < 0) {
-    return lp_fail_write(path, errno, error);
+    return give_up(&self, &target) == IRREPLACEABLE;
   }
   close(file);
-  unlink(to.temporary);
+  unlink(temporary);
   return true;
 }
 
@@ -246,7 +306,7 @@ bool lp_check_distinct(const char *path, const char *input,
   struct stat written;
   struct stat read;
   if (stat(path, &written) == 0 && stat(input, &read) == 0 &&
-      S_ISREG(read.st_mode) && is_same_file(&written, &read)) {
+      S_ISREG(read.st_mode) && lp_is_same_file(&written, &read)) {
     return lineprof_fail(error, LINEPROF_ERROR_USAGE,
                          "the output would replace the input '%.700s'; choose "
                          "another name for it",

@@ -8,8 +8,9 @@
 typedef bool lp_writer(const void *subject, FILE *out, lineprof_error *error);
 
 /*
- * Replaces `path` atomically. A device or a pipe, such as /dev/stdout, is
- * written in place, and a symbolic link is followed.
+ * Replaces `path` atomically, with the same owner and mode, and follows a
+ * symbolic link. It writes in place to a device, a pipe, a descriptor such as
+ * /dev/fd/3, and a file that it may write but cannot replace with its like.
  */
 bool lp_write_file(const char *path, lp_writer *write, const void *subject,
                    lineprof_error *error);
@@ -21,6 +22,9 @@ bool lp_write_file(const char *path, lp_writer *write, const void *subject,
  */
 bool lp_write_stream(FILE *out, lp_writer *write, const void *subject,
                      lineprof_error *error);
+
+/* Writes nothing once the program has closed or redirected standard error. */
+void lp_write_standard_error(lp_writer *write, const void *subject);
 
 /* Checks that lp_write_file could replace `path`, and leaves nothing behind. */
 bool lp_check_writable(const char *path, lineprof_error *error);

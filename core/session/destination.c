@@ -67,6 +67,8 @@ bool lp_destination_start(lp_destination *destination,
                                   .wanted = path != NULL || listing != NULL,
                                   .plain_path = path,
                                   .plain_listing = listing};
+  destination->path_descriptor = lp_descriptor_in(path);
+  destination->listing_descriptor = lp_descriptor_in(listing);
   return make_absolute(&options->arena, &destination->plain_path, error) &&
          ((listing != NULL && is_standard_error(listing)) ||
           make_absolute(&options->arena, &destination->plain_listing, error));
@@ -93,10 +95,16 @@ static bool find_out_if_child(const lp_destination *destination, bool *child) {
   return root != NULL || lp_bequeath(root_variable, own);
 }
 
+/* All states and processes share a device or a descriptor. */
+static bool is_shared(const char *path) {
+  return is_standard_error(path) || lp_descriptor_in(path).is_named ||
+         (strncmp(path, "/dev/", 5) == 0 && lp_file_exists(path) &&
+          lp_file_size(path) < 0);
+}
+
 static bool add_suffix(lp_arena *arena, const char *plain, const char *suffix,
                        const char **path) {
-  bool keeps_name = plain == NULL || is_standard_error(plain) ||
-                    strncmp(plain, "/dev/", 5) == 0;
+  bool keeps_name = plain == NULL || is_shared(plain);
   *path = keeps_name ? plain : lp_arena_format(arena, "%s%s", plain, suffix);
   return plain == NULL || *path != NULL;
 }
@@ -147,6 +155,15 @@ bool lp_destination_choose(lp_destination *destination,
   return true;
 }
 
+static bool check_descriptor(const lp_descriptor *descriptor,
+                             lineprof_error *error) {
+  return !lp_descriptor_has_changed(descriptor) ||
+         lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
+                       "descriptor %d was closed, or leads to another file by "
+                       "now; give the output a file's name",
+                       descriptor->number);
+}
+
 bool lp_destination_check(const lp_destination *destination,
                           lineprof_error *error) {
   const char *listing = destination->listing;
@@ -156,7 +173,9 @@ bool lp_destination_check(const lp_destination *destination,
                          "the options 'out' and 'listing' name one file; give "
                          "each its own");
   }
-  return (!destination->path || lp_check_writable(destination->path, error)) &&
+  return check_descriptor(&destination->path_descriptor, error) &&
+         check_descriptor(&destination->listing_descriptor, error) &&
+         (!destination->path || lp_check_writable(destination->path, error)) &&
          (listing == NULL || is_standard_error(listing) ||
           lp_check_writable(listing, error));
 }
@@ -174,7 +193,7 @@ static bool write_line(const void *subject, FILE *out, lineprof_error *error) {
 
 void lp_warn(const char *context, const char *message) {
   const char *parts[] = {context, message};
-  lp_write_stream(stderr, write_line, parts, NULL);
+  lp_write_standard_error(write_line, parts);
 }
 
 static bool write_whole_listing(const void *profile, FILE *out,
@@ -188,13 +207,23 @@ static bool write_whole_listing(const void *profile, FILE *out,
   return written;
 }
 
-static void write_listing(const char *path, const lineprof_profile *profile) {
+static void write_listing(const lp_destination *destination,
+                          const lineprof_profile *profile) {
+  const char *path = destination->listing;
   lineprof_error error;
   if (is_standard_error(path)) {
-    lp_write_stream(stderr, write_whole_listing, profile, NULL);
-  } else if (!lp_write_file(path, write_whole_listing, profile, &error)) {
+    lp_write_standard_error(write_whole_listing, profile);
+  } else if (!check_descriptor(&destination->listing_descriptor, &error) ||
+             !lp_write_file(path, write_whole_listing, profile, &error)) {
     lp_warn("the listing was not saved: ", error.message);
   }
+}
+
+bool lp_destination_save(const lp_destination *destination,
+                         const lineprof_profile *profile,
+                         lineprof_error *error) {
+  return check_descriptor(&destination->path_descriptor, error) &&
+         lineprof_profile_save(profile, destination->path, error);
 }
 
 typedef struct summary {
@@ -235,19 +264,19 @@ void lp_destination_finish(const lp_destination *destination,
   const lineprof_options *options = destination->options;
   bool talks = options->from_environment && !options->values[LP_OPTION_QUIET];
   bool failed = destination->path != NULL &&
-                !lineprof_profile_save(profile, destination->path, &error);
+                !lp_destination_save(destination, profile, &error);
   if (talks || failed || destination->listing != NULL) {
     flush_program_output();
   }
   if (destination->listing != NULL) {
-    write_listing(destination->listing, profile);
+    write_listing(destination, profile);
   }
   if (failed) {
     lp_warn("the profile was not saved: ", error.message);
   }
   if (failed || (talks && !destination->further)) {
     summary parts = {profile, failed ? NULL : destination->path};
-    lp_write_stream(stderr, write_summary, &parts, NULL);
+    lp_write_standard_error(write_summary, &parts);
   } else if (talks) {
     lp_warn("saved ", destination->path);
   }

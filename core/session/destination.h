@@ -3,6 +3,7 @@
 #define LINEPROF_SESSION_DESTINATION_H
 
 #include "base/arena.h"
+#include "os/descriptors.h"
 
 /* Paths are absolute, so that a chdir moves nothing. Each may be NULL. */
 typedef struct lp_destination {
@@ -12,7 +13,9 @@ typedef struct lp_destination {
   const char *plain_listing;
   const char *path; /* with the suffix for this process and state */
   const char *listing;
-  bool further; /* it has a suffix, so it is one of several */
+  bool further;                  /* it has a suffix, so it is one of several */
+  lp_descriptor path_descriptor; /* where the paths are such as /dev/fd/3 */
+  lp_descriptor listing_descriptor;
 } lp_destination;
 
 bool lp_destination_start(lp_destination *destination,
@@ -29,6 +32,11 @@ void lp_destination_forked(void);
 
 bool lp_destination_check(const lp_destination *destination,
                           lineprof_error *error);
+
+/* Saves the profile alone. `path` is set. */
+bool lp_destination_save(const lp_destination *destination,
+                         const lineprof_profile *profile,
+                         lineprof_error *error);
 
 /* Writes the outputs and the summary. With no profile, `cause` says why. */
 void lp_destination_finish(const lp_destination *destination,

@@ -179,9 +179,8 @@ static lineprof_profile *finish(lineprof_session *session,
 static void save_snapshot(lineprof_session *session) {
   lineprof_error error;
   lineprof_profile *profile = take_snapshot(session, &error);
-  bool saved =
-      profile != NULL &&
-      lineprof_profile_save(profile, session->destination.path, &error);
+  bool saved = profile != NULL &&
+               lp_destination_save(&session->destination, profile, &error);
   /* Once is enough: a full disk would otherwise fill the program's log too. */
   if (!saved && !session->save_failed) {
     lp_warn("a snapshot was not saved: ", error.message);

@@ -7,7 +7,10 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+enum { NOBODY = 65534 };
 
 static bool write_text(const void *text, FILE *out, lineprof_error *error) {
   (void)error;
@@ -30,16 +33,119 @@ static int count_files(void) {
   return count;
 }
 
+static struct stat status_of(const char *path) {
+  struct stat status;
+  assert_int_equal(stat(path, &status), 0);
+  return status;
+}
+
 static void a_file_is_replaced_and_stays_private(void **state) {
   (void)state;
   write_file("out", "old");
   assert_int_equal(chmod("out", 0600), 0);
   assert_true(lp_write_file("out", write_text, "new", NULL));
   assert_string_equal(read_file("out"), "new");
-  struct stat status;
-  assert_int_equal(stat("out", &status), 0);
-  assert_int_equal(status.st_mode & 0777, 0600);
+  assert_int_equal(status_of("out").st_mode & 0777, 0600);
   assert_int_equal(count_files(), 1);
+}
+
+static void a_mode_outlasts_the_umask(void **state) {
+  (void)state;
+  write_file("out", "old");
+  assert_int_equal(chmod("out", 0666), 0);
+  mode_t before = umask(077);
+  assert_true(lp_write_file("out", write_text, "new", NULL));
+  umask(before);
+  assert_int_equal(status_of("out").st_mode & 0777, 0666);
+}
+
+static void a_file_keeps_its_owner(void **state) {
+  (void)state;
+  write_file("out", "old");
+  if (geteuid() != 0 || chown("out", NOBODY, NOBODY) != 0) {
+    skip();
+  }
+  struct stat before = status_of("out");
+  assert_true(lp_write_file("out", write_text, "new", NULL));
+  struct stat after = status_of("out");
+  assert_int_equal(after.st_uid, NOBODY);
+  assert_int_equal(after.st_gid, NOBODY);
+  assert_int_not_equal(after.st_ino, before.st_ino);
+}
+
+static bool save_as_nobody(void) {
+  int status = 0;
+  pid_t child = fork();
+  if (child == 0) {
+    _exit(setuid(NOBODY) != 0 || !lp_check_writable("out", NULL) ||
+          !lp_write_file("out", write_text, "new", NULL) ||
+          lp_write_file("out", give_up, "half", NULL));
+  }
+  return waitpid(child, &status, 0) == child && status == 0;
+}
+
+static void another_users_file_is_written_in_any_folder(void **state) {
+  (void)state;
+  static const mode_t folder_modes[] = {01777, 0777, 0755};
+  if (geteuid() != 0) {
+    skip();
+  }
+  for (size_t index = 0; index < 3; index++) {
+    write_file("out", "old and long");
+    assert_int_equal(chmod("out", 0666) | chmod(".", folder_modes[index]), 0);
+    assert_true(save_as_nobody());
+    assert_string_equal(read_file("out"), "new");
+    assert_int_equal(status_of("out").st_uid, 0);
+    assert_int_equal(count_files(), 1);
+  }
+}
+
+static const char *descriptor_path(int file) {
+  static char path[32];
+  snprintf(path, sizeof path, "/dev/fd/%d", file);
+  return path;
+}
+
+static void a_descriptor_gets_the_last_save(void **state) {
+  (void)state;
+  char text[16] = "";
+  int file = open("out", O_RDWR | O_CREAT, 0600);
+  assert_true(lp_write_file(descriptor_path(file), write_text, "first", NULL));
+  assert_int_equal(unlink("out"), 0);
+  assert_true(lp_write_file(descriptor_path(file), write_text, "new", NULL));
+  assert_int_equal(read(file, text, sizeof text - 1), 3);
+  assert_string_equal(text, "new");
+  assert_int_equal(count_files(), 0);
+  close(file);
+}
+
+static void a_descriptor_keeps_its_way_of_access(void **state) {
+  (void)state;
+  lineprof_error error;
+  write_file("out", "old");
+  int file = open("out", O_WRONLY | O_APPEND);
+  assert_true(lp_write_file(descriptor_path(file), write_text, "new", NULL));
+  assert_string_equal(read_file("out"), "oldnew");
+  close(file);
+  file = open("out", O_RDONLY);
+  assert_false(lp_check_writable(descriptor_path(file), &error));
+  assert_has(error.message, "open that descriptor for writing");
+  close(file);
+}
+
+static bool need_no_input(const void *text, FILE *out, lineprof_error *error) {
+  return fcntl(STDIN_FILENO, F_GETFD) < 0 && write_text(text, out, error);
+}
+
+static void a_closed_standard_descriptor_stays_free(void **state) {
+  (void)state;
+  int input = dup(STDIN_FILENO);
+  close(STDIN_FILENO);
+  bool saved = lp_write_file("out", need_no_input, "new", NULL) &&
+               lp_write_file("/dev/null", need_no_input, "new", NULL);
+  dup2(input, STDIN_FILENO);
+  close(input);
+  assert_true(saved);
 }
 
 static void a_failed_writer_keeps_the_earlier_file(void **state) {
@@ -120,6 +226,12 @@ static void the_check_leaves_nothing_behind(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(a_file_is_replaced_and_stays_private),
+      SCRATCH_TEST(a_mode_outlasts_the_umask),
+      SCRATCH_TEST(a_file_keeps_its_owner),
+      SCRATCH_TEST(another_users_file_is_written_in_any_folder),
+      SCRATCH_TEST(a_descriptor_gets_the_last_save),
+      SCRATCH_TEST(a_descriptor_keeps_its_way_of_access),
+      SCRATCH_TEST(a_closed_standard_descriptor_stays_free),
       SCRATCH_TEST(a_failed_writer_keeps_the_earlier_file),
       SCRATCH_TEST(the_size_limit_is_an_error_and_no_signal),
       SCRATCH_TEST(a_closed_pipe_is_an_error_and_no_signal),

@@ -122,6 +122,12 @@ static int default_interrupt(lua_State *state) {
   return 0;
 }
 
+/* close(descriptor): frees its number for the program's next file. */
+static int close_descriptor(lua_State *state) {
+  close((int)luaL_checkinteger(state, 1));
+  return 0;
+}
+
 /* limit_files(bytes): makes longer writes fail, as a full disk does. */
 static int limit_files(lua_State *state) {
   rlim_t bytes = (rlim_t)luaL_checkinteger(state, 1);
@@ -158,23 +164,16 @@ static int set_native_hook(lua_State *state) {
 __attribute__((visibility("default"))) int luaopen_native(lua_State *state);
 
 int luaopen_native(lua_State *state) {
-  static const luaL_Reg functions[] = {{"thread", new_thread},
-                                       {"resume", resume_thread},
-                                       {"yield", yield_thread},
-                                       {"call", call_back},
-                                       {"sleep", sleep_seconds},
-                                       {"process_id", process_id},
-                                       {"fork", fork_process},
-                                       {"wait", wait_for_child},
-                                       {"await_input", await_input},
-                                       {"catch", catch_signal},
-                                       {"caught", count_caught},
-                                       {"default_interrupt", default_interrupt},
-                                       {"limit_files", limit_files},
-                                       {"hook", set_native_hook},
-                                       {"open_debug", luaopen_debug},
-                                       {"harden", harden},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"thread", new_thread},       {"resume", resume_thread},
+      {"yield", yield_thread},      {"call", call_back},
+      {"sleep", sleep_seconds},     {"process_id", process_id},
+      {"fork", fork_process},       {"wait", wait_for_child},
+      {"await_input", await_input}, {"catch", catch_signal},
+      {"caught", count_caught},     {"default_interrupt", default_interrupt},
+      {"close", close_descriptor},  {"limit_files", limit_files},
+      {"hook", set_native_hook},    {"open_debug", luaopen_debug},
+      {"harden", harden},           {NULL, NULL}};
   lua_newtable(state);
   luaL_setfuncs(state, functions, 0);
   return 1;
