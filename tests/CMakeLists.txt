@@ -31,6 +31,7 @@ endif()
 
 add_subdirectory(applications)
 add_subdirectory(promises)
+add_subdirectory(promises/1.0)
 add_subdirectory("${PROJECT_SOURCE_DIR}/examples/toy" toy)
 add_subdirectory(lua)
 add_subdirectory(python)
