@@ -12,9 +12,21 @@ lineprof_configure(lineprof_runtime)
 target_include_directories(lineprof_runtime PRIVATE .)
 foreach(folder options os record session timing)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/os/stand_ins[.]c$")
   target_sources(lineprof_runtime PRIVATE ${sources})
 endforeach()
 lineprof_inline_across(record/events.c record/intervals.c)
+
+# Hides the profiler's signal handlers from a program that did not ask for it.
+# A library's own calls must still take the dynamic loader's way, to pass
+# whatever else stands in for these functions and to learn whether ours does.
+add_library(lineprof_stand_ins OBJECT os/stand_ins.c)
+lineprof_configure(lineprof_stand_ins)
+target_include_directories(lineprof_stand_ins PRIVATE .)
+foreach(name sigaction signal __sysv_signal)
+  target_link_options(lineprof_stand_ins INTERFACE
+                      "LINKER:--export-dynamic-symbol=${name}")
+endforeach()
 
 # What reads a saved profile.
 find_package(PkgConfig REQUIRED)

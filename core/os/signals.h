@@ -18,7 +18,11 @@ int lp_signal_number(const char *name);
  */
 void lp_signals_set_timer(bool running);
 
-/* Takes whichever of SIGTERM, SIGINT and SIGHUP has its default action. */
+/*
+ * Takes whichever of SIGTERM, SIGINT, SIGHUP and SIGPIPE has its default
+ * action. If the stand-ins are linked but not reached, it takes the first two
+ * only when called again a while later.
+ */
 void lp_signals_take_endings(void);
 void lp_signals_take_toggle(int number);
 
@@ -48,6 +52,12 @@ void lp_signals_die(void);
 
 /* Never returns once an ending signal has arrived: the program is over. */
 void lp_signals_await_death(void);
+
+/*
+ * Flushes `stdout` from inside the profiler. If that raises SIGPIPE, the ending
+ * begins but this thread goes on, since it holds a lock that the ending needs.
+ */
+void lp_signals_flush_output(void);
 
 /* In a forked child: the parent's signals were the parent's. */
 void lp_signals_forget(void);

@@ -243,10 +243,8 @@ static bool write_summary(const void *subject, FILE *out,
  * buffer may hold a copy of its parent's.
  */
 static void flush_program_output(void) {
-  if (!lineprof_on_timer_thread() && lp_signals_ending() == 0 && !was_forked &&
-      ftrylockfile(stdout) == 0) {
-    fflush(stdout);
-    funlockfile(stdout);
+  if (!lineprof_on_timer_thread() && lp_signals_ending() == 0 && !was_forked) {
+    lp_signals_flush_output();
   }
 }
 

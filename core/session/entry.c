@@ -48,5 +48,6 @@ lineprof_profile *lineprof_session_stop(lineprof_session *session,
   notice_fork(session);
   lineprof_profile *profile = lp_session_stop(session, error);
   lp_process_remove(session);
+  lp_signals_await_death();
   return profile;
 }

@@ -139,8 +139,8 @@ lineprof_session_snapshot(lineprof_session *session, lineprof_error *error);
  * Ends the recording, writes the outputs that the options name, and returns
  * the profile. A failure to write goes to standard error, and the profile is
  * still returned. No callback runs afterwards. A session that is still running
- * when the process exits, or when SIGTERM, SIGINT or SIGHUP would kill it,
- * writes its outputs then.
+ * when the process exits, or when SIGTERM, SIGINT, SIGHUP or SIGPIPE would
+ * kill it, writes its outputs then.
  */
 LINEPROF_API lineprof_profile *lineprof_session_stop(lineprof_session *session,
                                                      lineprof_error *error);

@@ -101,13 +101,15 @@ static void count_signal(int number) {
   signals_caught++;
 }
 
-/* catch(name): counts that signal from now on. */
+/* catch(name): counts that signal from now on, and says if it was free. */
 static int catch_signal(lua_State *state) {
   static const char *const names[] = {"TERM", "INT", "HUP", "USR1", NULL};
   static const int numbers[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1};
   struct sigaction action = {.sa_handler = count_signal};
-  sigaction(numbers[luaL_checkoption(state, 1, NULL, names)], &action, NULL);
-  return 0;
+  struct sigaction old;
+  sigaction(numbers[luaL_checkoption(state, 1, NULL, names)], &action, &old);
+  lua_pushboolean(state, old.sa_handler == SIG_DFL);
+  return 1;
 }
 
 static int count_caught(lua_State *state) {

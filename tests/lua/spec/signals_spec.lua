@@ -1,6 +1,9 @@
 -- The signals that end a process.
+local Profile = require "support.profile"
 local Server = require "support.server"
+local Workspace = require "support.workspace"
 local engines = require "support.engines"
+local hosts = require "support.hosts"
 local text = require "support.text"
 
 local numbers = { HUP = 1, INT = 2, TERM = 15 }
@@ -49,6 +52,7 @@ engines.describe_all("a signal's default action", function(engine)
 
   it("books a blocked call's wait, and prints the summary", function()
     local server <close> = Server.start(engine, "1", "reach 'ready'\nio.read()")
+    server:await_handler(15)
     server:await_blocked()
     os.execute "sleep 0.1"
     local before = os.time()
@@ -64,6 +68,7 @@ reach "ready"
 native.await_input()
 io.stderr:write("went on")
 ]])
+    server:await_handler(15)
     server:await_blocked()
     assert.equal("", server:end_by("TERM", 15).errors)
     assert.is_true(server:profile():seconds(2) > 0)
@@ -92,6 +97,43 @@ os.exit(7)
       server:signal(name)
       assert.equal(7, server:wait().status)
       assert.is_true(server:profile():seconds(1) > 0.03)
+    end)
+  end
+end)
+
+-- Each writes to the pipe, and must get no further.
+local writes = {
+  ["a print"] = "print 'lost' io.open('went on', 'w')",
+  ["a write to standard error"] =
+    "io.stderr:write 'lost' io.open('went on', 'w')",
+  ["a flush of every stream"] =
+    "io.write 'lost' io.popen 'true' io.open('went on', 'w')",
+  ["the flush when the state closes"] = "io.write 'lost'",
+  ["the flush at exit"] = "io.write 'lost' os.exit(0)",
+}
+
+engines.describe_all("a pipe with no reader", function(engine)
+  for name, code in pairs(writes) do
+    it(("at %s gives SIGPIPE and a profile"):format(name), function()
+      local workspace = Workspace.new {
+        ["app.lua"] = "require('native').sleep(0.05)\n" .. code,
+      }
+      local command = hosts.prefixed({
+        "sh", "-c", ([[
+          mkfifo pipe && exec 3<>pipe 4>pipe 3<&- &&
+          exec env --default-signal=PIPE "$@" %d>&4
+        ]]):format(code:find "stderr" and 2 or 1), "sh",
+      }, engine:lua_with("1", { "app.lua", expected_signal = 13 }))
+      local before = os.time()
+      local result = workspace:run(command)
+      assert.equal(13, result.signal)
+      -- A save that is stuck ends by the same signal, after ten seconds.
+      assert.is_true(os.time() - before < 8)
+      assert.is_false(workspace:has "went on")
+      assert.is_true(Profile.load(workspace, "app.lua.lineprof"):seconds(1) > 0)
+      if not code:find "stderr" then
+        text.assert_contains(result.errors, "saved app.lua.lineprof")
+      end
     end)
   end
 end)

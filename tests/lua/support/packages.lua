@@ -82,12 +82,14 @@ function packages.assert_hosts(program, environment)
   assert.same({ 1, 7 }, Profile.load(workspace, "copy.lineprof"):hits "toy")
 end
 
--- The names that a library defines for others. Versions are left off.
+-- The names that a library defines for others. Versions are left off, and so
+-- are the stand-ins for functions of the C library.
 function packages.exports(workspace, library)
   local table_flag = library:find "%.a$" and "--extern-only" or "--dynamic"
   return packages.lines(packages.shell(workspace, [[
     nm "$1" --defined-only "$2" |
-      awk 'NF == 3 && $2 != "A" { sub(/@.*/, "", $3); print $3 }' | sort
+      awk 'NF == 3 && $2 != "A" { sub(/@.*/, "", $3); print $3 }' |
+      grep -vxE 'sigaction|signal|__sysv_signal' | sort
   ]], table_flag, library))
 end
 

@@ -68,7 +68,7 @@ function Server:await_blocked()
   end)
 end
 
--- The profiler takes a signal a moment after the program has let go of it.
+-- The module takes a signal only after the program has had its chance.
 function Server:await_handler(number)
   self:await("a handler", function()
     local path = ("/proc/%s/status"):format(self.process_id)
