@@ -38,13 +38,14 @@ target_compile_options(
   lineprof_host PRIVATE "-include${CMAKE_CURRENT_SOURCE_DIR}/vm/version.h")
 lineprof_inline_across(heap.c stock/hook.c stock/tracer.c)
 set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
+set(stock_parts lineprof_host lineprof_runtime lineprof_stand_ins
+                ${system_libraries})
 
 # The module. Handlers for exit, fork and signals point into it, so it must
 # stay loaded after Lua has closed it.
 add_library(lineprof_module MODULE stock/unwired.c)
 lineprof_configure_host(lineprof_module)
-target_link_libraries(lineprof_module PRIVATE lineprof_host lineprof_runtime
-                                              ${system_libraries})
+target_link_libraries(lineprof_module PRIVATE ${stock_parts})
 target_link_options(
   lineprof_module PRIVATE "LINKER:-z,nodelete"
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/stock/exports.map")
@@ -56,8 +57,7 @@ set_target_properties(
 # shared so that it can stay loaded when that program is a plug-in.
 add_library(lineprof_lua SHARED stock/unwired.c)
 lineprof_configure_host(lineprof_lua)
-target_link_libraries(lineprof_lua PRIVATE lineprof_host lineprof_runtime
-                                           ${system_libraries})
+target_link_libraries(lineprof_lua PRIVATE ${stock_parts})
 target_link_options(lineprof_lua PRIVATE "LINKER:-z,nodelete"
                                          "LINKER:-Bsymbolic-functions")
 # Undoes enough of vm/version.h that only Lua 5.4 links, and a static one whole.

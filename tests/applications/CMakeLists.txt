@@ -25,6 +25,9 @@ add_library(application_plugin MODULE)
 target_link_libraries(application_plugin PRIVATE application_actions)
 lineprof_add_application(loader loader.c ${CMAKE_DL_LIBS})
 lineprof_add_application(direct direct.c application_actions)
+lineprof_add_application(attached direct.c lineprof_lua PkgConfig::SYSTEM_LUA)
+target_sources(application_attached PRIVATE actions.c)
+target_compile_definitions(application_attached PRIVATE ATTACHES)
 
 # These name the folder of the system's Lua, in the two ways that ELF has.
 list(GET SYSTEM_LUA_LINK_LIBRARIES 0 system_lua)

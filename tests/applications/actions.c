@@ -3,6 +3,9 @@
 
 #include <lauxlib.h>
 #include <lualib.h>
+#ifdef ATTACHES
+#include <lineprof/lua.h>
+#endif
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -21,6 +24,9 @@ static bool run_script(const char *path) {
     return false;
   }
   luaL_openlibs(state);
+#ifdef ATTACHES
+  lineprof_lua_attach(state, NULL);
+#endif
   if (luaL_dofile(state, path) != LUA_OK) {
     fprintf(stderr, "%s\n", lua_tostring(state, -1));
     return false;
@@ -57,6 +63,26 @@ static bool hand_over(void) {
   return child == 0;
 }
 
+static void quit(int number) {
+  (void)number;
+  _exit(write(STDOUT_FILENO, "quit", 4) != 4);
+}
+
+/* As SDL does, it handles a signal only if nobody else has. */
+static bool adopt(int number) {
+  struct sigaction action;
+  if (sigaction(number, NULL, &action) != 0 || action.sa_handler != SIG_DFL) {
+    return false;
+  }
+  action.sa_handler = quit;
+  return sigaction(number, &action, NULL) == 0;
+}
+
+/* Handles a signal for a moment, and then leaves it as it was found. */
+static bool borrow(int number) {
+  return signal(number, quit) == SIG_DFL && signal(number, SIG_DFL) == quit;
+}
+
 static bool perform(const char *action, const char *subject) {
   if (strcmp(action, "run") == 0) {
     return run_and_close(subject);
@@ -72,6 +98,12 @@ static bool perform(const char *action, const char *subject) {
   }
   if (strcmp(action, "raise") == 0) {
     return raise((int)strtol(subject, NULL, 10)) == 0;
+  }
+  if (strcmp(action, "adopt") == 0) {
+    return adopt((int)strtol(subject, NULL, 10));
+  }
+  if (strcmp(action, "borrow") == 0) {
+    return borrow((int)strtol(subject, NULL, 10));
   }
   if (strcmp(action, "fork") == 0) {
     return hand_over();

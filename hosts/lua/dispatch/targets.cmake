@@ -36,7 +36,7 @@ if(LINEPROF_SANITIZE MATCHES thread)
 endif()
 
 set(profiler_parts lineprof_dispatch lineprof_host lineprof_runtime
-                   ${system_libraries})
+                   lineprof_stand_ins ${system_libraries})
 set(wired_parts lineprof_wired_vm ${profiler_parts})
 
 option(LINEPROF_TRAIN "Optimise the wired Lua from a training run (gcc)" ON)
