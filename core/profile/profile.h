@@ -71,7 +71,7 @@ typedef struct lp_function {
 
 /*
  * Everything that one line did with one callee. It can have time and no calls:
- * a call made before recording began, or a coroutine resumed from a new place.
+ * a call made before recording began, or a coroutine resumed from a new line.
  *
  * Under recursion a line or a function is on the stack many times at once, and
  * each moment is booked once, so that both sums below are exact.

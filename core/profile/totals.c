@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-typedef struct placed_site {
+typedef struct owned_site {
   int source;
   int function;
   const lp_site *site;
-} placed_site;
+} owned_site;
 
 /* Saturates, because the reader uses these sums to judge unchecked figures. */
 static void add(int64_t *sum, int64_t value) {
@@ -57,9 +57,9 @@ const lp_line_total *lp_find_code_from(const lp_source_total *source,
 
 /* ---- Lines ------------------------------------------------------------- */
 
-static int compare_places(const void *left_place, const void *right_place) {
-  const placed_site *left = left_place;
-  const placed_site *right = right_place;
+static int compare_sites(const void *left_site, const void *right_site) {
+  const owned_site *left = left_site;
+  const owned_site *right = right_site;
   int order = lp_compare(left->source, right->source);
   order = order ? order : lp_compare(left->site->line, right->site->line);
   order = order ? order : lp_compare(right->site->self_ns, left->site->self_ns);
@@ -67,45 +67,45 @@ static int compare_places(const void *left_place, const void *right_place) {
   return order ? order : lp_compare(left->function, right->function);
 }
 
-static placed_site *place_sites(const lineprof_profile *profile, size_t count,
-                                lp_arena *scratch) {
-  placed_site *places = lp_arena_array(scratch, count, sizeof *places);
-  if (places == NULL) {
+static owned_site *sort_sites(const lineprof_profile *profile, size_t count,
+                              lp_arena *scratch) {
+  owned_site *sites = lp_arena_array(scratch, count, sizeof *sites);
+  if (sites == NULL) {
     return NULL;
   }
-  placed_site *next = places;
+  owned_site *next = sites;
   for (size_t index = 0; index < profile->function_count; index++) {
     const lp_function *function = &profile->functions[index];
     for (size_t site = 0; site < function->site_count; site++) {
       *next++ =
-          (placed_site){function->source, (int)index, &function->sites[site]};
+          (owned_site){function->source, (int)index, &function->sites[site]};
     }
   }
-  qsort(places, count, sizeof *places, compare_places);
-  return places;
+  qsort(sites, count, sizeof *sites, compare_sites);
+  return sites;
 }
 
-/* Places come in order, so a shared line is the last one that was added. */
-static lp_line_total *line_for(lp_totals *totals, const placed_site *place) {
+/* Sites come in order, so a shared line is the last one that was added. */
+static lp_line_total *line_for(lp_totals *totals, const owned_site *owned) {
   lp_line_total *next = &totals->lines[totals->line_count];
-  if (totals->line_count > 0 && place->source != LP_NONE &&
-      place->site->line != 0 && next[-1].source == place->source &&
-      next[-1].line == place->site->line) {
+  if (totals->line_count > 0 && owned->source != LP_NONE &&
+      owned->site->line != 0 && next[-1].source == owned->source &&
+      next[-1].line == owned->site->line) {
     return next - 1;
   }
   totals->line_count++;
-  next->source = place->source;
-  next->line = place->site->line;
-  next->function = place->function;
+  next->source = owned->source;
+  next->line = owned->site->line;
+  next->function = owned->function;
   return next;
 }
 
-static void add_place(lp_totals *totals, const lineprof_profile *profile,
-                      const placed_site *place) {
-  const lp_function *function = &profile->functions[place->function];
-  const lp_site *site = place->site;
-  lp_function_total *owner = &totals->functions[place->function];
-  lp_line_total *line = line_for(totals, place);
+static void add_owned_site(lp_totals *totals, const lineprof_profile *profile,
+                           const owned_site *owned) {
+  const lp_function *function = &profile->functions[owned->function];
+  const lp_site *site = owned->site;
+  lp_function_total *owner = &totals->functions[owned->function];
+  lp_line_total *line = line_for(totals, owned);
   owner->lines[site - function->sites] = line;
   add_site(&owner->figures, site);
   add_site(&line->figures, site);
@@ -127,8 +127,8 @@ static bool sum_sites(lp_totals *totals, const lineprof_profile *profile,
   }
   totals->lines = lp_arena_array(arena, count, sizeof *totals->lines);
   lp_line_total **links = lp_arena_array(arena, count, sizeof(lp_line_total *));
-  const placed_site *places = place_sites(profile, count, scratch);
-  if (totals->lines == NULL || links == NULL || places == NULL) {
+  const owned_site *sites = sort_sites(profile, count, scratch);
+  if (totals->lines == NULL || links == NULL || sites == NULL) {
     return false;
   }
   for (size_t index = 0; index < profile->function_count; index++) {
@@ -136,7 +136,7 @@ static bool sum_sites(lp_totals *totals, const lineprof_profile *profile,
     links += profile->functions[index].site_count;
   }
   for (size_t index = 0; index < count; index++) {
-    add_place(totals, profile, &places[index]);
+    add_owned_site(totals, profile, &sites[index]);
   }
   return true;
 }

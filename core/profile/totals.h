@@ -35,7 +35,7 @@ typedef struct lp_callee {
 } lp_callee;
 
 /*
- * A source line, over all the functions that share it. What has no place in a
+ * A source line, over all the functions that share it. What is on no line of a
  * source (line 0, or a function that is not a script) is kept per function.
  */
 typedef struct lp_line_total {

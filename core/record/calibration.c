@@ -53,18 +53,18 @@ static measurement read_target(const lineprof_recorder *target) {
   measurement totals = {.steps = (double)target->timed_steps,
                         .detours = (double)target->timed_detours};
   const lineprof_function *outside = target->rows[LINEPROF_ROW_OUTSIDE];
-  for (const lp_call *call = target->calls; call; call = call->hh.next) {
-    if (call->key.callee != outside) {
-      totals.hooked += (double)call->self_ns;
+  for (const lp_edge_record *edge = target->edges; edge; edge = edge->hh.next) {
+    if (edge->key.callee != outside) {
+      totals.hooked += (double)edge->self_ns;
     }
-    if (call->key.place->function != outside) {
-      totals.in_callee += (double)call->self_ns;
+    if (edge->key.site->function != outside) {
+      totals.in_callee += (double)edge->self_ns;
     }
   }
   for (const lineprof_function *function = target->functions; function != NULL;
        function = function->hh.next) {
-    for (size_t index = 0; index < function->place_count; index++) {
-      totals.lines += (double)function->places[index].hits;
+    for (size_t index = 0; index < function->site_count; index++) {
+      totals.lines += (double)function->sites[index].hits;
     }
   }
   return totals;

@@ -33,7 +33,7 @@ static bool same_text(const lp_source *left, const lp_source *right) {
          memcmp(left->text, right->text, left->size) == 0;
 }
 
-/* Leaves `key` at a free one if the source is new. */
+/* If the source is new, returns NULL and sets `key` to one that is unused. */
 static lineprof_source *find_source(lineprof_recorder *recorder,
                                     const lp_source *wanted,
                                     lp_source_key *key) {
@@ -105,15 +105,15 @@ static bool reach_line(lineprof_recorder *recorder, lineprof_source *source,
   return true;
 }
 
-static void start_place(lineprof_function *function, int line) {
-  int index = (int)function->place_count++;
-  lp_place *place = &function->places[index];
-  *place = (lp_place){.function = function, .index = index, .line = line};
-  place->shared = &place->own;
+static void start_site(lineprof_function *function, int line) {
+  int index = (int)function->site_count++;
+  lp_site_record *site = &function->sites[index];
+  *site = (lp_site_record){.function = function, .index = index, .line = line};
+  site->shared = &site->own;
   if (line > 0 && function->source != NULL) {
     lp_source_line **shared = &function->source->lines[line];
-    place->shared = *shared = *shared != NULL ? *shared : &place->own;
-    function->by_line[line - function->lowest_line] = place;
+    site->shared = *shared = *shared != NULL ? *shared : &site->own;
+    function->by_line[line - function->lowest_line] = site;
   }
 }
 
@@ -139,7 +139,8 @@ static void find_span(lineprof_function *function,
 
 /* Marks the lines with code in by_line, and returns how many there are. */
 static size_t mark_lines(lineprof_function *function,
-                         const lineprof_function_info *info, lp_place *mark) {
+                         const lineprof_function_info *info,
+                         lp_site_record *mark) {
   size_t marked = 0;
   size_t count = info->lines ? info->line_count : function->line_span;
   for (size_t index = 0; index < count; index++) {
@@ -153,32 +154,33 @@ static size_t mark_lines(lineprof_function *function,
   return marked;
 }
 
-static bool add_places(lineprof_recorder *recorder, lineprof_function *function,
-                       const lineprof_function_info *info) {
-  static lp_place mark;
+static bool add_sites(lineprof_recorder *recorder, lineprof_function *function,
+                      const lineprof_function_info *info) {
+  static lp_site_record mark;
   find_span(function, info);
   int end = function->lowest_line + (int)function->line_span;
-  function->by_line =
-      lp_recorder_allocate(recorder, function->line_span, sizeof(lp_place *));
+  function->by_line = lp_recorder_allocate(recorder, function->line_span,
+                                           sizeof(lp_site_record *));
   if (function->by_line == NULL ||
       (function->source && !reach_line(recorder, function->source, end))) {
     return false;
   }
   size_t count = mark_lines(function, info, &mark) + 1;
-  function->places = lp_recorder_allocate(recorder, count, sizeof(lp_place));
-  if (function->places == NULL) {
+  function->sites =
+      lp_recorder_allocate(recorder, count, sizeof(lp_site_record));
+  if (function->sites == NULL) {
     return false;
   }
-  start_place(function, 0);
+  start_site(function, 0);
   for (int line = function->lowest_line; line < end; line++) {
-    lp_place **entry = &function->by_line[line - function->lowest_line];
+    lp_site_record **entry = &function->by_line[line - function->lowest_line];
     if (*entry != NULL) {
-      start_place(function, line);
+      start_site(function, line);
     } else {
-      *entry = function->places;
+      *entry = function->sites;
     }
   }
-  function->first_place = function->places;
+  function->first_site = function->sites;
   return true;
 }
 
@@ -225,8 +227,8 @@ static lineprof_function *new_function(lineprof_recorder *recorder,
   if (function->hh.tbl == NULL) {
     return NULL;
   }
-  /* Last, because other functions then share its lines. */
-  if (!add_places(recorder, function, info)) {
+  /* This comes last: once others can share its lines, it cannot be undone. */
+  if (!add_sites(recorder, function, info)) {
     HASH_DEL(recorder->functions, function);
     return NULL;
   }
@@ -299,41 +301,43 @@ void lineprof_add_instruction(lineprof_recorder *recorder,
                               lineprof_function *function,
                               const lineprof_instruction *info) {
   /* After one failure, later instructions would get the wrong numbers. */
-  if (function->kind != LP_FUNCTION_SCRIPT || function->lost_steps) {
+  if (function->kind != LP_FUNCTION_SCRIPT || function->lost_instructions) {
     return;
   }
-  if (function->step_count == function->step_capacity) {
-    size_t capacity = function->step_capacity * 2 + 8;
-    lp_step *steps =
-        lineprof_resize(recorder, function->steps, capacity * sizeof *steps);
-    if (steps == NULL) {
-      function->steps = lineprof_resize(recorder, function->steps, 0);
-      function->step_count = 0;
-      function->lost_steps = true;
+  if (function->instruction_count == function->instruction_capacity) {
+    size_t capacity = function->instruction_capacity * 2 + 8;
+    lp_instruction_record *instructions = lineprof_resize(
+        recorder, function->instructions, capacity * sizeof *instructions);
+    if (instructions == NULL) {
+      function->instructions =
+          lineprof_resize(recorder, function->instructions, 0);
+      function->instruction_count = 0;
+      function->lost_instructions = true;
       return;
     }
-    function->steps = steps;
-    function->step_capacity = capacity;
+    function->instructions = instructions;
+    function->instruction_capacity = capacity;
   }
   const char *text = info->operands ? info->operands : "";
   const char *operands = lp_recorder_copy(recorder, text, strlen(text));
-  lp_place *place = lp_find_place(function, info->line);
-  place->has_code = true;
-  function->steps[function->step_count++] =
-      (lp_step){.info = {info->opcode, operands ? operands : "", place->line}};
+  lp_site_record *site = lp_site_at(function, info->line);
+  site->has_code = true;
+  function->instructions[function->instruction_count++] =
+      (lp_instruction_record){
+          .info = {info->opcode, operands ? operands : "", site->line}};
 }
 
 void lineprof_set_executions(lineprof_function *function, int instruction,
                              int64_t count) {
-  if (instruction > 0 && (size_t)instruction <= function->step_count) {
-    function->steps[instruction - 1].count = count;
+  if (instruction > 0 && (size_t)instruction <= function->instruction_count) {
+    function->instructions[instruction - 1].count = count;
   }
 }
 
 void lp_free_code(lineprof_recorder *recorder) {
   for (lineprof_function *function = recorder->functions; function != NULL;
        function = function->hh.next) {
-    lineprof_resize(recorder, function->steps, 0);
+    lineprof_resize(recorder, function->instructions, 0);
   }
   for (lineprof_source *source = recorder->sources; source != NULL;
        source = source->hh.next) {

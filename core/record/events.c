@@ -18,12 +18,12 @@ static inline void call(lineprof_recorder *recorder,
   begin(recorder, true);
   bool script = function->kind == LP_FUNCTION_SCRIPT;
   lp_interval_end(recorder, script ? LP_COST_CALL : LP_COST_NATIVE_CALL,
-                  function->first_place);
+                  function->first_site);
   if (tail) {
     lp_pop(recorder);
   }
   if (lp_push(recorder, function) && !recorder->paused) {
-    lp_call *edge = recorder->top->call;
+    lp_edge_record *edge = recorder->top->edge;
     edge->calls++;
     edge->tail_calls += tail;
     edge->recursive_calls += function->depth > 1;
@@ -43,11 +43,11 @@ void lineprof_tail_call(lineprof_recorder *recorder,
 
 /* The moment between a call and its first line counts as part of that line. */
 static inline void reach_first_line(lineprof_recorder *recorder,
-                                    lp_place *place) {
-  place->function->first_place = place;
+                                    lp_site_record *site) {
+  site->function->first_site = site;
   if (recorder->timed) {
     recorder->owed += recorder->costs[LP_COST_LINE];
-  } else if (LP_UNLIKELY(place->steady_runs < LP_STEADY_RUNS)) {
+  } else if (LP_UNLIKELY(site->steady_runs < LP_STEADY_RUNS)) {
     lp_interval_start_timing(recorder);
   }
 }
@@ -56,15 +56,15 @@ void lineprof_line(lineprof_recorder *recorder, int line) {
   begin(recorder, true);
   if (has_frames(recorder)) {
     lp_frame *frame = recorder->top;
-    lp_place *place = lp_find_place(frame->function, line);
-    if (frame->place == frame->function->places && place != frame->place) {
-      reach_first_line(recorder, place);
+    lp_site_record *site = lp_site_at(frame->function, line);
+    if (frame->site == frame->function->sites && site != frame->site) {
+      reach_first_line(recorder, site);
     } else {
-      lp_interval_end(recorder, LP_COST_LINE, place);
+      lp_interval_end(recorder, LP_COST_LINE, site);
       lp_interval_begin(recorder);
     }
-    place->hits += !recorder->paused;
-    frame->place = place;
+    site->hits += !recorder->paused;
+    frame->site = site;
   }
   end(recorder);
 }
@@ -75,7 +75,7 @@ void lineprof_return(lineprof_recorder *recorder) {
     const lp_frame *frame = recorder->top;
     bool script = frame->function->kind == LP_FUNCTION_SCRIPT;
     lp_interval_end(recorder, script ? LP_COST_RETURN : LP_COST_NATIVE_RETURN,
-                    frame[-1].place);
+                    frame[-1].site);
     lp_pop(recorder);
     lp_interval_begin(recorder);
   }
@@ -83,8 +83,9 @@ void lineprof_return(lineprof_recorder *recorder) {
 }
 
 /*
- * Work that grows with the stack is not what the probes measured. A host that
- * counts steps reports an event next, so until then there is nothing to time.
+ * Makes the time that this event took overhead: it grows with the stack, which
+ * no probe measures. A host that counts steps reports another event at once, so
+ * for it the clock need not be read here.
  */
 static void drop_own_time(lineprof_recorder *recorder) {
   if (recorder->calibration == NULL || recorder->deferred) {
@@ -98,7 +99,10 @@ static void drop_own_time(lineprof_recorder *recorder) {
   }
 }
 
-/* That event's hook is what ends the interval, so its cost is in it. */
+/*
+ * A host that counts steps calls this from the hook of its next event, so the
+ * cost of entering that hook has to come off the interval that ends here.
+ */
 static void close_before_event(lineprof_recorder *recorder) {
   if (recorder->counts_steps && !recorder->deferred) {
     recorder->owed += recorder->costs[LP_COST_NATIVE_RETURN];
@@ -125,7 +129,7 @@ void lineprof_enter(lineprof_recorder *recorder, lineprof_function *function,
   }
   lp_interval_close(recorder);
   if (lp_push(recorder, function)) {
-    recorder->top->place = lp_find_place(recorder->top->function, line);
+    recorder->top->site = lp_site_at(recorder->top->function, line);
   }
   if (recorder->counts_steps) {
     drop_own_time(recorder);
@@ -181,7 +185,7 @@ void lineprof_defer(lineprof_recorder *recorder, bool on) {
 
 void lineprof_divert(lineprof_recorder *recorder, lineprof_row row) {
   begin(recorder, false);
-  /* Under no frame: which of them were still running is unknown too. */
+  /* The row goes under no frame, since any of them may have ended unseen. */
   int64_t since = recorder->since;
   lp_frame *top = recorder->top;
   lineprof_stack *running = recorder->running;
@@ -212,15 +216,15 @@ void lineprof_detour(lineprof_recorder *recorder, unsigned length) {
 }
 
 static void count_allocation(lineprof_recorder *recorder, size_t bytes) {
-  lp_place *place = lp_stacks_script_place(recorder);
-  place->bytes += (int64_t)bytes;
-  place->allocations++;
+  lp_site_record *site = lp_stacks_script_site(recorder);
+  site->bytes += (int64_t)bytes;
+  site->allocations++;
 }
 
 void lineprof_allocation(lineprof_recorder *recorder, size_t bytes) {
   begin(recorder, false);
   if (!recorder->paused) {
-    recorder->top->place->steady_runs = 0;
+    recorder->top->site->steady_runs = 0;
     if (!recorder->timed) {
       lp_interval_start_timing(recorder);
     }

@@ -6,18 +6,19 @@
 /* In events. Long phases let the processor's branch prediction settle. */
 enum { TIMED_PHASE = 256, COASTING_PHASE = 4096, MEMORY_IN_RUNS = 64 };
 
-/* More would let a line's short runs hide a later long one. */
+/* A larger debt would be taken off a later slow run of the line, and hide it.
+ */
 #define MAX_DEBT (500 * LP_FINE)
 
-static void learn(const lineprof_recorder *recorder, lp_place *place,
+static void learn(const lineprof_recorder *recorder, lp_site_record *site,
                   int64_t fine) {
-  place->recent_time += fine - place->recent_time / MEMORY_IN_RUNS;
-  place->recent_steps += (recorder->steps + 1) * MEMORY_IN_RUNS -
-                         place->recent_steps / MEMORY_IN_RUNS;
-  place->step_time =
-      lp_larger(place->recent_time * MEMORY_IN_RUNS / place->recent_steps,
+  site->recent_time += fine - site->recent_time / MEMORY_IN_RUNS;
+  site->recent_steps += (recorder->steps + 1) * MEMORY_IN_RUNS -
+                        site->recent_steps / MEMORY_IN_RUNS;
+  site->step_time =
+      lp_larger(site->recent_time * MEMORY_IN_RUNS / site->recent_steps,
                 recorder->costs[LP_COST_LEAST_STEP]);
-  place->steady_runs += place->steady_runs < LP_STEADY_RUNS;
+  site->steady_runs += site->steady_runs < LP_STEADY_RUNS;
 }
 
 static int64_t cost_of_interval(const lineprof_recorder *recorder) {
@@ -29,14 +30,14 @@ static int64_t least_time(const lineprof_recorder *recorder) {
 }
 
 static void book_short(lineprof_recorder *recorder, int64_t ticks) {
-  lp_place *place = recorder->top->place;
+  lp_site_record *site = recorder->top->site;
   int64_t fine = ticks * recorder->stopwatch.scale - cost_of_interval(recorder);
-  if (place->function->kind == LP_FUNCTION_SCRIPT) {
-    learn(recorder, place, fine);
+  if (site->function->kind == LP_FUNCTION_SCRIPT) {
+    learn(recorder, site, fine);
   }
-  fine += place->debt;
+  fine += site->debt;
   int64_t time_ns = lp_larger(fine, least_time(recorder)) / LP_FINE;
-  place->debt = lp_larger(fine - time_ns * LP_FINE, -MAX_DEBT);
+  site->debt = lp_larger(fine - time_ns * LP_FINE, -MAX_DEBT);
   lp_book(recorder, time_ns);
 }
 
@@ -44,7 +45,7 @@ static void book_long(lineprof_recorder *recorder, int64_t now) {
   int64_t length =
       lp_stopwatch_long_interval(&recorder->stopwatch, recorder->since, now);
   int64_t least = least_time(recorder) / LP_FINE;
-  recorder->top->place->steady_runs = 0;
+  recorder->top->site->steady_runs = 0;
   lp_book(recorder, lp_larger(length - cost_of_interval(recorder) / LP_FINE,
                               least < length ? least : length));
 }

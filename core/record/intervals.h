@@ -1,9 +1,9 @@
 /*
  * Turns the intervals between events into self time.
  *
- * What the events cost comes off each interval. One that is too short to pay
- * leaves a debt with its line, so nothing is negative and a coarse clock still
- * averages out.
+ * What the events cost comes off each interval. If the interval is shorter than
+ * that, the rest is the line's debt, and comes off its later intervals. So
+ * nothing is negative, and a coarse clock still averages out.
  *
  * Reading the clock costs about as much as the rest of an event. So a recorder
  * that is told of instructions and allocations alternates between timing every
@@ -31,7 +31,7 @@ void lp_interval_close(lineprof_recorder *recorder);
 void lp_interval_restart(lineprof_recorder *recorder);
 
 static inline void lp_interval_estimate(lineprof_recorder *recorder) {
-  int64_t fine = recorder->top->place->step_time * (recorder->steps + 1) +
+  int64_t fine = recorder->top->site->step_time * (recorder->steps + 1) +
                  recorder->fraction;
   recorder->fraction = fine & (LP_FINE - 1);
   recorder->steps = 0;
@@ -46,7 +46,7 @@ static inline void lp_interval_start_timing(lineprof_recorder *recorder) {
 
 /* Ends the interval at an event, after which `next` runs. */
 static inline void lp_interval_end(lineprof_recorder *recorder, lp_cost cost,
-                                   const lp_place *next) {
+                                   const lp_site_record *next) {
   if (LP_UNLIKELY(recorder->paused)) {
     return;
   }

@@ -8,14 +8,14 @@ bool lp_paths_start(lineprof_recorder *recorder);
 void lp_paths_free(lineprof_recorder *recorder);
 
 /* Returns NULL when out of memory. */
-lp_call *lp_find_call(lineprof_recorder *recorder, lp_place *place,
-                      lineprof_function *callee);
+lp_edge_record *lp_find_edge(lineprof_recorder *recorder, lp_site_record *site,
+                             lineprof_function *callee);
 
 /*
  * Returns where a call leads from the innermost active frame, which is at
- * `place` on `path`. When out of memory it leads to the overflow row.
+ * `site` on `path`. When out of memory it leads to the overflow row.
  */
 lp_link *lp_find_link(lineprof_recorder *recorder, lp_path *path,
-                      lp_place *place, lineprof_function *callee);
+                      lp_site_record *site, lineprof_function *callee);
 
 #endif

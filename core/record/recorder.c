@@ -87,12 +87,12 @@ static void start_clocks(lineprof_recorder *recorder) {
 }
 
 static void reset_function(lineprof_function *function) {
-  for (size_t index = 0; index < function->place_count; index++) {
-    function->places[index].own.self_ns = 0;
-    function->places[index].collector_ns = 0;
+  for (size_t index = 0; index < function->site_count; index++) {
+    function->sites[index].own.self_ns = 0;
+    function->sites[index].collector_ns = 0;
   }
-  for (size_t index = 0; index < function->step_count; index++) {
-    function->steps[index].self_ns = 0;
+  for (size_t index = 0; index < function->instruction_count; index++) {
+    function->instructions[index].self_ns = 0;
   }
 }
 
@@ -104,11 +104,12 @@ void lp_recorder_reset(lineprof_recorder *recorder) {
        function = function->hh.next) {
     reset_function(function);
   }
-  for (lp_call *call = recorder->calls; call != NULL; call = call->hh.next) {
-    call->line_ns = call->entry_ns = call->self_ns = 0;
+  for (lp_edge_record *edge = recorder->edges; edge != NULL;
+       edge = edge->hh.next) {
+    edge->line_ns = edge->entry_ns = edge->self_ns = 0;
   }
   for (lp_path *path = recorder->newest_path; path; path = path->older) {
-    for (size_t index = 0; index < path->function->place_count; index++) {
+    for (size_t index = 0; index < path->function->site_count; index++) {
       path->cells[index].self_ns = 0;
     }
   }

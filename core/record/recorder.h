@@ -1,5 +1,7 @@
 /*
- * The recorder's tables.
+ * The recorder's tables. They use the words of profile.h: a site is one line of
+ * one function, and an edge is all that one site did with one callee. A step is
+ * one run of an instruction, as a host reports it with lineprof_steps.
  *
  * Time is booked on a clock of the recorder's own, `booked_ns`, which moves
  * only when a line gains self time. Every total is a difference of two of its
@@ -19,20 +21,20 @@
 /* What the functions that share a source line must agree on. */
 typedef struct lp_source_line {
   int64_t self_ns;
-  struct lp_call *innermost; /* the call that its time goes to now */
-  int64_t mark;              /* booked_ns - self_ns when that call took over */
+  struct lp_edge_record *innermost; /* the edge that its time goes to now */
+  int64_t mark; /* booked_ns - self_ns when that edge took over */
 } lp_source_line;
 
-/* One line of one function. */
-typedef struct lp_place {
-  lp_source_line *shared; /* `own`, or that of another function's place */
+/* Becomes an lp_site. */
+typedef struct lp_site_record {
+  lp_source_line *shared; /* `own`, or that of another function's site */
   int64_t hits;
   int64_t step_time; /* the estimate for runs that are not timed */
   int steady_runs;   /* timed runs since one that allocated or took long */
-  int index;         /* among its function's places */
+  int index;         /* among its function's sites */
   lp_source_line own;
 
-  int64_t debt; /* overhead that earlier runs were too short to pay */
+  int64_t debt; /* event cost that exceeded its earlier intervals */
   int64_t recent_time;
   int64_t recent_steps;
 
@@ -42,7 +44,7 @@ typedef struct lp_place {
   int64_t collector_ns;
   int64_t bytes;
   int64_t allocations;
-} lp_place;
+} lp_site_record;
 
 typedef struct lp_source_key {
   uint64_t name_hash;
@@ -66,43 +68,45 @@ typedef struct lp_function_key {
 
 enum { LP_MAX_OPCODES = 1024, LP_MAX_OFFERS = 8 };
 
-typedef struct lp_step {
+/* Becomes an lp_instruction. */
+typedef struct lp_instruction_record {
   lineprof_instruction info;
   int64_t count;
   int64_t self_ns;
-} lp_step;
+} lp_instruction_record;
 
 struct lineprof_function {
-  lp_place **by_line; /* from lowest_line; lines with no code lead to line 0 */
+  /* Indexed from lowest_line. Lines with no code lead to line 0. */
+  lp_site_record **by_line;
   int lowest_line;
   unsigned line_span;
-  lp_place *places;      /* line 0 first */
-  lp_place *first_place; /* where its last call began */
-  int64_t depth;         /* how many of its frames are active */
+  lp_site_record *sites;      /* line 0 first */
+  lp_site_record *first_site; /* where its last call began */
+  int64_t depth;              /* how many of its frames are active */
   lp_function_kind kind;
 
-  size_t place_count;
-  bool knows_lines; /* if not, only places that were reached hold code */
+  size_t site_count;
+  bool knows_lines; /* if not, only sites that were reached hold code */
   atomic_bool uncounted;
   const char *name;
   lineprof_source *source;
   int first_line;
   int last_line;
-  lp_step *steps;
-  size_t step_count;
-  size_t step_capacity;
-  bool lost_steps;
+  lp_instruction_record *instructions;
+  size_t instruction_count;
+  size_t instruction_capacity;
+  bool lost_instructions;
   struct lp_tally *tally;  /* its counters, if the host asked for any */
-  struct lp_path *spilled; /* its path past the limit */
+  struct lp_path *spilled; /* its one path once max_paths is reached */
   int index;               /* in the snapshot being made */
   lp_function_key key;
   UT_hash_handle hh;
 };
 
-/* The figures of an lp_edge. */
-typedef struct lp_call {
+/* Becomes an lp_edge, which defines its figures. */
+typedef struct lp_edge_record {
   struct {
-    lp_place *place;
+    lp_site_record *site;
     lineprof_function *callee;
   } key;
   int64_t calls;
@@ -111,11 +115,11 @@ typedef struct lp_call {
   int64_t line_ns;
   int64_t entry_ns;
   int64_t self_ns;
-  uint64_t resumption; /* the last one that activated it */
+  uint64_t resumption; /* the last resumption of a stack that activated it */
   UT_hash_handle hh;
-} lp_call;
+} lp_edge_record;
 
-/* A place on one call path. */
+/* A site on one call path. */
 typedef struct lp_cell {
   int64_t self_ns;
   struct lp_link *links; /* to its first few callees, which are usually all */
@@ -125,18 +129,18 @@ typedef struct lp_cell {
 typedef struct lp_path {
   lineprof_function *function;
   struct lp_path *parent;
-  int parent_place;
+  int parent_site;
   bool repeat;
   bool spilled;
   struct lp_path *older;
-  int *nodes; /* per place, while a snapshot is made */
+  int *nodes; /* per site, while a snapshot is made */
   lp_cell cells[];
 } lp_path;
 
 /* Where a call from one cell leads. */
 typedef struct lp_link {
   lineprof_function *callee;
-  lp_call *call;
+  lp_edge_record *edge;
   lp_path *path;
   struct lp_link *next;
 } lp_link;
@@ -147,19 +151,20 @@ typedef struct lp_link {
  */
 typedef struct lp_frame {
   lineprof_function *function;
-  lp_place *place;
+  lp_site_record *site;
   lp_path *path;
-  lp_call *call;
-  lp_call *shadowed; /* the calling line's innermost call before this one */
-  uint32_t below;    /* the distance to the next active frame down */
-  uint32_t above;    /* and up, while the stack is suspended */
+  lp_edge_record *edge;
+  lp_edge_record
+      *shadowed;  /* the calling line's innermost edge before this one */
+  uint32_t below; /* the distance to the next active frame down */
+  uint32_t above; /* and up, while the stack is suspended */
 } lp_frame;
 
 struct lineprof_stack {
   lp_frame *frames; /* the first copies the top frame of the stack beneath */
-  lp_frame *top;    /* stale while it runs: see the recorder's */
+  lp_frame *top;    /* while it runs, the recorder's `top` is used instead */
   lp_frame *limit;  /* one spare frame follows, for the overflow row */
-  size_t excess;    /* frames that the overflow row stands for */
+  size_t excess;    /* frames past max_depth, which share the overflow row */
   bool live;        /* it runs, or waits for a stack above it */
   lineprof_stack *beneath;
   lineprof_stack *above;
@@ -225,16 +230,16 @@ struct lineprof_recorder {
 
   /* The interval since the last event. */
   bool paused;
-  bool timed; /* `since` holds its start */
-  bool coasting;
-  bool deferred;
-  bool idle;
-  bool counts_steps; /* the probes have shown that the host does */
+  bool timed;        /* `since` holds its start */
+  bool coasting;     /* steady lines are estimated; see intervals.h */
+  bool deferred;     /* by lineprof_defer */
+  bool idle;         /* by lineprof_set_idle */
+  bool counts_steps; /* the host calls lineprof_steps in its probes */
   int phase_left;
   int64_t since;
   int64_t steps;
-  int64_t owed; /* the cost of the events in it */
-  int64_t fraction;
+  int64_t owed;     /* what its events cost, to be taken off it */
+  int64_t fraction; /* of a nanosecond, left over from estimates */
 
   lp_gate gate;
   lp_owner owner;
@@ -268,7 +273,7 @@ struct lineprof_recorder {
   struct lp_file *files;
   lineprof_function *functions;
   lineprof_function *rows[LP_ROW_COUNT];
-  lp_call *calls;
+  lp_edge_record *edges;
   struct lp_further_link *further_links;
   uint64_t link_count;
   lp_link *overflow_link; /* made in advance, for when memory runs out */
@@ -326,11 +331,11 @@ lineprof_function *lp_add_row(lineprof_recorder *recorder, int row);
 void lp_free_code(lineprof_recorder *recorder);
 void lp_free_files(lineprof_recorder *recorder);
 
-static inline lp_place *lp_find_place(const lineprof_function *function,
-                                      int line) {
+static inline lp_site_record *lp_site_at(const lineprof_function *function,
+                                         int line) {
   unsigned offset = (unsigned)line - (unsigned)function->lowest_line;
   return offset < function->line_span ? function->by_line[offset]
-                                      : function->places;
+                                      : function->sites;
 }
 
 #endif

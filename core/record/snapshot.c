@@ -25,33 +25,33 @@ static bool copy_sources(const lineprof_recorder *recorder,
   return true;
 }
 
-static bool call_is_used(const lp_call *call) {
-  return call->calls || call->line_ns || call->entry_ns || call->self_ns;
+static bool edge_is_used(const lp_edge_record *edge) {
+  return edge->calls || edge->line_ns || edge->entry_ns || edge->self_ns;
 }
 
-/* A path's `nodes` first says which of its cells lead to any time. */
+/* Marks, in each path's `nodes`, the cells that have time or lead to some. */
 static bool mark_paths(lineprof_recorder *recorder, lp_arena *scratch,
                        size_t *count) {
   int *marks = NULL;
   size_t cells = 0;
   for (lp_path *path = recorder->newest_path; path; path = path->older) {
-    cells += path->function->place_count;
+    cells += path->function->site_count;
   }
   if ((marks = lp_arena_array(scratch, cells, sizeof *marks)) == NULL) {
     return false;
   }
   for (lp_path *path = recorder->newest_path; path; path = path->older) {
     path->nodes = marks;
-    marks += path->function->place_count;
+    marks += path->function->site_count;
   }
   for (lp_path *path = recorder->newest_path; path; path = path->older) {
-    for (size_t index = 0; index < path->function->place_count; index++) {
+    for (size_t index = 0; index < path->function->site_count; index++) {
       if (path->nodes[index] || path->cells[index].self_ns) {
         path->nodes[index] = true;
         path->function->index = true;
         ++*count;
         if (path->parent != NULL && path->parent != recorder->root) {
-          path->parent->nodes[path->parent_place] = true;
+          path->parent->nodes[path->parent_site] = true;
         }
       }
     }
@@ -63,15 +63,16 @@ static bool mark_paths(lineprof_recorder *recorder, lp_arena *scratch,
 static size_t number_functions(lineprof_recorder *recorder) {
   const lineprof_function *outside = recorder->rows[LINEPROF_ROW_OUTSIDE];
   int count = 0;
-  for (const lp_call *call = recorder->calls; call; call = call->hh.next) {
-    lineprof_function *caller = call->key.place->function;
-    call->key.callee->index |= call_is_used(call);
-    caller->index |= call_is_used(call) && caller != outside;
+  for (const lp_edge_record *edge = recorder->edges; edge;
+       edge = edge->hh.next) {
+    lineprof_function *caller = edge->key.site->function;
+    edge->key.callee->index |= edge_is_used(edge);
+    caller->index |= edge_is_used(edge) && caller != outside;
   }
   for (lineprof_function *function = recorder->functions; function != NULL;
        function = function->hh.next) {
     bool used = function->index || function->kind == LP_FUNCTION_SCRIPT ||
-                function->places->allocations > 0;
+                function->sites->allocations > 0;
     function->index = used ? count++ : LP_NONE;
   }
   return (size_t)count;
@@ -98,32 +99,35 @@ static int find_opcode(lineprof_profile *profile, const char **known,
   return (int)profile->opcode_count++;
 }
 
-static bool copy_steps(lineprof_profile *profile, const char **opcodes,
-                       const lineprof_function *function, lp_function *copy) {
+static bool copy_instructions(lineprof_profile *profile, const char **opcodes,
+                              const lineprof_function *function,
+                              lp_function *copy) {
   size_t text_size = 0;
   bool ran = false;
-  for (size_t index = 0; index < function->step_count; index++) {
-    text_size += strlen(function->steps[index].info.operands) + 1;
-    ran |= function->steps[index].count || function->steps[index].self_ns;
+  for (size_t index = 0; index < function->instruction_count; index++) {
+    text_size += strlen(function->instructions[index].info.operands) + 1;
+    ran |= function->instructions[index].count ||
+           function->instructions[index].self_ns;
   }
   if (!ran) {
     return true;
   }
   char *text = lp_arena_array(&profile->arena, text_size, 1);
-  copy->instructions = lp_arena_array(&profile->arena, function->step_count,
-                                      sizeof(lp_instruction));
+  copy->instructions = lp_arena_array(
+      &profile->arena, function->instruction_count, sizeof(lp_instruction));
   if (text == NULL || copy->instructions == NULL) {
     return false;
   }
-  for (size_t index = 0; index < function->step_count; index++) {
-    const lp_step *step = &function->steps[index];
-    int opcode = find_opcode(profile, opcodes, step->info.opcode);
+  for (size_t index = 0; index < function->instruction_count; index++) {
+    const lp_instruction_record *instruction = &function->instructions[index];
+    int opcode = find_opcode(profile, opcodes, instruction->info.opcode);
     if (opcode == LP_NONE) {
       return false;
     }
-    copy->instructions[copy->instruction_count++] = (lp_instruction){
-        step->info.line, opcode, text, step->count, step->self_ns};
-    text = stpcpy(text, step->info.operands) + 1;
+    copy->instructions[copy->instruction_count++] =
+        (lp_instruction){instruction->info.line, opcode, text,
+                         instruction->count, instruction->self_ns};
+    text = stpcpy(text, instruction->info.operands) + 1;
   }
   return true;
 }
@@ -132,29 +136,29 @@ static bool copy_function(lineprof_profile *profile,
                           const lineprof_function *function,
                           lp_function *copy) {
   bool script = function->kind == LP_FUNCTION_SCRIPT;
-  *copy = (lp_function){
-      .name = lp_arena_string(&profile->arena, function->name),
-      .kind = function->kind,
-      .source = script ? function->source->index : LP_NONE,
-      .first_line = function->first_line,
-      .last_line = function->last_line > function->first_line
-                       ? function->last_line
-                       : function->first_line,
-      .identity = script ? function->key.identity : 0,
-      .sites = lp_arena_array(&profile->arena, function->place_count,
-                              sizeof(lp_site)),
-      .site_count = function->place_count,
-      .uncounted = function->uncounted};
+  *copy =
+      (lp_function){.name = lp_arena_string(&profile->arena, function->name),
+                    .kind = function->kind,
+                    .source = script ? function->source->index : LP_NONE,
+                    .first_line = function->first_line,
+                    .last_line = function->last_line > function->first_line
+                                     ? function->last_line
+                                     : function->first_line,
+                    .identity = script ? function->key.identity : 0,
+                    .sites = lp_arena_array(
+                        &profile->arena, function->site_count, sizeof(lp_site)),
+                    .site_count = function->site_count,
+                    .uncounted = function->uncounted};
   if (copy->name == NULL || copy->sites == NULL) {
     return false;
   }
-  for (size_t index = 0; index < function->place_count; index++) {
-    const lp_place *place = &function->places[index];
-    copy->sites[index] = (lp_site){.line = place->line,
-                                   .hits = script ? place->hits : 0,
-                                   .collector_ns = place->collector_ns,
-                                   .bytes = place->bytes,
-                                   .allocations = place->allocations};
+  for (size_t index = 0; index < function->site_count; index++) {
+    const lp_site_record *site = &function->sites[index];
+    copy->sites[index] = (lp_site){.line = site->line,
+                                   .hits = script ? site->hits : 0,
+                                   .collector_ns = site->collector_ns,
+                                   .bytes = site->bytes,
+                                   .allocations = site->allocations};
   }
   return true;
 }
@@ -174,40 +178,40 @@ static bool copy_functions(lineprof_recorder *recorder,
     if (function->index != LP_NONE) {
       lp_function *copy = &profile->functions[function->index];
       copied = copy_function(profile, function, copy) &&
-               copy_steps(profile, opcodes, function, copy);
+               copy_instructions(profile, opcodes, function, copy);
     }
   }
   return copied;
 }
 
 static lp_edge make_edge(const lineprof_recorder *recorder,
-                         const lp_call *call) {
+                         const lp_edge_record *edge) {
   const lineprof_function *outside = recorder->rows[LINEPROF_ROW_OUTSIDE];
-  const lineprof_function *caller = call->key.place->function;
-  const lineprof_function *callee = call->key.callee;
+  const lineprof_function *caller = edge->key.site->function;
+  const lineprof_function *callee = edge->key.callee;
   bool recursion = recorder->engine.measures & LINEPROF_MEASURES_RECURSION;
   /* No frame is ever pushed for the time outside scripts. */
   bool idle = caller == outside && callee == outside;
   return (lp_edge){.caller = caller == outside ? LP_NONE : caller->index,
-                   .line = call->key.place->line,
+                   .line = edge->key.site->line,
                    .callee = callee->index,
-                   .calls = call->calls,
-                   .tail_calls = call->tail_calls,
-                   .recursive_calls = recursion ? call->recursive_calls : 0,
-                   .line_ns = idle ? call->self_ns : call->line_ns,
-                   .entry_ns = idle ? call->self_ns : call->entry_ns,
+                   .calls = edge->calls,
+                   .tail_calls = edge->tail_calls,
+                   .recursive_calls = recursion ? edge->recursive_calls : 0,
+                   .line_ns = idle ? edge->self_ns : edge->line_ns,
+                   .entry_ns = idle ? edge->self_ns : edge->entry_ns,
                    .native_ns =
-                       callee->kind == LP_FUNCTION_SCRIPT ? 0 : call->self_ns};
+                       callee->kind == LP_FUNCTION_SCRIPT ? 0 : edge->self_ns};
 }
 
 static bool copy_edges(const lineprof_recorder *recorder,
                        lineprof_profile *profile) {
-  profile->edges = lp_arena_array(&profile->arena, HASH_COUNT(recorder->calls),
+  profile->edges = lp_arena_array(&profile->arena, HASH_COUNT(recorder->edges),
                                   sizeof(lp_edge));
-  for (const lp_call *call = recorder->calls; profile->edges && call != NULL;
-       call = call->hh.next) {
-    if (call_is_used(call)) {
-      profile->edges[profile->edge_count++] = make_edge(recorder, call);
+  for (const lp_edge_record *edge = recorder->edges;
+       profile->edges && edge != NULL; edge = edge->hh.next) {
+    if (edge_is_used(edge)) {
+      profile->edges[profile->edge_count++] = make_edge(recorder, edge);
     }
   }
   return profile->edges != NULL;
@@ -216,7 +220,7 @@ static bool copy_edges(const lineprof_recorder *recorder,
 /* Paths are listed newest first, so numbering backwards puts parents first. */
 static void number_nodes(const lineprof_recorder *recorder, size_t count) {
   for (lp_path *path = recorder->newest_path; path; path = path->older) {
-    for (size_t index = path->function->place_count; index-- > 0;) {
+    for (size_t index = path->function->site_count; index-- > 0;) {
       path->nodes[index] = path->nodes[index] ? (int)--count : LP_NONE;
     }
   }
@@ -233,12 +237,12 @@ static bool copy_nodes(const lineprof_recorder *recorder,
   for (const lp_path *path = recorder->newest_path; path; path = path->older) {
     const lineprof_function *function = path->function;
     bool root = path->parent == NULL || path->parent == recorder->root;
-    for (size_t index = 0; index < function->place_count; index++) {
+    for (size_t index = 0; index < function->site_count; index++) {
       if (path->nodes[index] != LP_NONE) {
         int64_t self_ns = path->cells[index].self_ns;
         profile->nodes[path->nodes[index]] =
-            (lp_node){root ? LP_NONE : path->parent->nodes[path->parent_place],
-                      function->index, function->places[index].line,
+            (lp_node){root ? LP_NONE : path->parent->nodes[path->parent_site],
+                      function->index, function->sites[index].line,
                       path->repeat, self_ns};
         profile->functions[function->index].sites[index].self_ns += self_ns;
       }
@@ -257,9 +261,9 @@ static void drop_unreached_lines(const lineprof_recorder *recorder,
     }
     lp_function *copy = &profile->functions[function->index];
     copy->site_count = 1;
-    for (size_t index = 1; index < function->place_count; index++) {
+    for (size_t index = 1; index < function->site_count; index++) {
       const lp_site *site = &copy->sites[index];
-      if (function->places[index].has_code || site->hits || site->self_ns ||
+      if (function->sites[index].has_code || site->hits || site->self_ns ||
           site->allocations) {
         copy->sites[copy->site_count++] = *site;
       }

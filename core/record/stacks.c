@@ -1,7 +1,7 @@
 /*
  * Resuming a stack activates its frames one by one. For a generator that
  * yields from deep in a recursion, that alone would make the run quadratic. So
- * a deep resumption skips each frame whose call it has activated already: the
+ * a deep resumption skips each frame whose edge it has activated already: the
  * same lines and functions are on the stack without it. A skipped frame costs
  * nothing more until it is the top one again.
  */
@@ -51,10 +51,10 @@ static void reactivate(lineprof_recorder *recorder, lp_frame *frame,
   frame->path = link->path;
   if (link->callee != frame->function) {
     frame->function = link->callee;
-    frame->place = frame->function->places;
-    frame->call = link->call;
+    frame->site = frame->function->sites;
+    frame->edge = link->edge;
   } else if (frame->below == 1) {
-    frame->call = link->call;
+    frame->edge = link->edge;
   }
   lp_activate(recorder, frame);
 }
@@ -82,11 +82,12 @@ static void resume(lineprof_recorder *recorder, lineprof_stack *stack) {
   beneath->above = above;
   for (lp_frame *frame = beneath; frame != stack->top;) {
     frame += frame->above;
-    if (!deep || frame == stack->top || frame->call->resumption != resumption) {
+    if (!deep || frame == stack->top || frame->edge->resumption != resumption) {
       reactivate(recorder, frame, beneath);
-      /* The first frame's call changes with the resumer, so it covers none. */
+      /* The first frame's edge depends on the resumer, so no other frame may be
+       * skipped on its account. */
       if (beneath != stack->frames) {
-        frame->call->resumption = resumption;
+        frame->edge->resumption = resumption;
       }
       beneath = frame;
     }
@@ -104,8 +105,8 @@ static void suspend_above(lineprof_recorder *recorder,
   }
 }
 
-static void place_above(lineprof_recorder *recorder, lineprof_stack *stack,
-                        lineprof_stack *floor) {
+static void put_above(lineprof_recorder *recorder, lineprof_stack *stack,
+                      lineprof_stack *floor) {
   stack->beneath = floor;
   *(floor != NULL ? &floor->above : &recorder->bottom) = stack;
 }
@@ -118,7 +119,7 @@ static void run_above(lineprof_recorder *recorder, lineprof_stack *stack,
   } else {
     floor = stack == recorder->first_stack ? NULL : floor;
     suspend_above(recorder, floor);
-    place_above(recorder, stack, floor);
+    put_above(recorder, stack, floor);
     stack->live = true;
     resume(recorder, stack);
   }
@@ -150,7 +151,7 @@ void lp_stacks_resume_all(lineprof_recorder *recorder) {
   }
 }
 
-lp_place *lp_stacks_script_place(const lineprof_recorder *recorder) {
+lp_site_record *lp_stacks_script_site(const lineprof_recorder *recorder) {
   const lineprof_stack *stack = recorder->running;
   const lp_frame *frame = recorder->top;
   while (frame->function->kind != LP_FUNCTION_SCRIPT) {
@@ -159,11 +160,11 @@ lp_place *lp_stacks_script_place(const lineprof_recorder *recorder) {
     } else if ((stack = stack->beneath) != NULL) {
       frame = stack->top;
     } else {
-      return recorder->top->place;
+      return recorder->top->site;
     }
   }
   /* A call that has not reached its first line is about to. */
-  return frame->place->line ? frame->place : frame->function->first_place;
+  return frame->site->line ? frame->site : frame->function->first_site;
 }
 
 lineprof_stack *lp_stacks_add(lineprof_recorder *recorder) {
@@ -197,7 +198,7 @@ void lp_stacks_remove(lineprof_recorder *recorder, lineprof_stack *stack) {
                      stack->beneath ? stack->beneath : recorder->first_stack);
   } else if (stack->live) {
     lp_stacks_suspend_all(recorder);
-    place_above(recorder, stack->above, stack->beneath);
+    put_above(recorder, stack->above, stack->beneath);
     lp_stacks_resume_all(recorder);
   }
   release(recorder, stack);
@@ -205,16 +206,16 @@ void lp_stacks_remove(lineprof_recorder *recorder, lineprof_stack *stack) {
 
 bool lp_stacks_start(lineprof_recorder *recorder) {
   lineprof_function *outside = recorder->rows[LINEPROF_ROW_OUTSIDE];
-  lp_call *call = lp_find_call(recorder, outside->places, outside);
-  lineprof_stack *stack = call != NULL ? lp_stacks_add(recorder) : NULL;
+  lp_edge_record *edge = lp_find_edge(recorder, outside->sites, outside);
+  lineprof_stack *stack = edge != NULL ? lp_stacks_add(recorder) : NULL;
   if (stack == NULL) {
     return false;
   }
   stack->live = true;
   stack->frames[0] = (lp_frame){.function = outside,
-                                .place = outside->places,
+                                .site = outside->sites,
                                 .path = recorder->root,
-                                .call = call};
+                                .edge = edge};
   recorder->running = recorder->bottom = recorder->first_stack = stack;
   recorder->top = stack->top;
   return true;

@@ -19,14 +19,14 @@ void lp_stacks_remove(lineprof_recorder *recorder, lineprof_stack *stack);
 void lp_stacks_suspend_all(lineprof_recorder *recorder);
 void lp_stacks_resume_all(lineprof_recorder *recorder);
 
-/* Makes room for a frame, or has the overflow row stand for it. */
+/* Makes room for a frame. If it cannot, the frame goes to the overflow row. */
 bool lp_stacks_grow(lineprof_recorder *recorder);
 
 /* Activates the top frame, which a deep resumption skipped. */
 void lp_stacks_wake(lineprof_recorder *recorder, lp_frame *beneath);
 
 /* The innermost running line of a script, or the top frame's if none runs. */
-lp_place *lp_stacks_script_place(const lineprof_recorder *recorder);
+lp_site_record *lp_stacks_script_site(const lineprof_recorder *recorder);
 
 static inline size_t lp_depth(const lineprof_recorder *recorder) {
   size_t excess = recorder->running->excess;
@@ -37,9 +37,9 @@ static inline size_t lp_depth(const lineprof_recorder *recorder) {
 /* Gives the running line self time. */
 static inline void lp_book(lineprof_recorder *recorder, int64_t time_ns) {
   const lp_frame *frame = recorder->top;
-  frame->path->cells[frame->place->index].self_ns += time_ns;
-  frame->place->shared->self_ns += time_ns;
-  frame->call->self_ns += time_ns;
+  frame->path->cells[frame->site->index].self_ns += time_ns;
+  frame->site->shared->self_ns += time_ns;
+  frame->edge->self_ns += time_ns;
   recorder->booked_ns += time_ns;
 }
 
@@ -47,22 +47,24 @@ static inline void lp_book(lineprof_recorder *recorder, int64_t time_ns) {
 static inline void lp_book_idle(lineprof_recorder *recorder, int64_t time_ns) {
   const lp_frame *outside = recorder->first_stack->frames;
   outside->path->cells[0].self_ns += time_ns;
-  outside->call->self_ns += time_ns;
+  outside->edge->self_ns += time_ns;
   recorder->idle_ns += time_ns;
 }
 
 /*
- * A calling line's time, other than its own self, goes to its innermost call.
- * Closes that call's account and opens one for `call`.
+ * The time that a line spends in callees goes to its innermost edge. This gives
+ * that edge the time so far, makes `edge` the innermost, and returns the old
+ * one.
  */
-static inline lp_call *lp_hand_over(const lineprof_recorder *recorder,
-                                    lp_source_line *line, lp_call *call) {
-  lp_call *previous = line->innermost;
+static inline lp_edge_record *lp_hand_over(const lineprof_recorder *recorder,
+                                           lp_source_line *line,
+                                           lp_edge_record *edge) {
+  lp_edge_record *previous = line->innermost;
   int64_t mark = recorder->booked_ns - line->self_ns;
   if (previous != NULL) {
     previous->line_ns += mark - line->mark;
   }
-  line->innermost = call;
+  line->innermost = edge;
   line->mark = mark;
   return previous;
 }
@@ -70,29 +72,29 @@ static inline lp_call *lp_hand_over(const lineprof_recorder *recorder,
 static inline lp_link *lp_link_from(lineprof_recorder *recorder,
                                     const lp_frame *caller,
                                     lineprof_function *callee) {
-  lp_link *link = caller->path->cells[caller->place->index].links;
+  lp_link *link = caller->path->cells[caller->site->index].links;
   while (link != NULL && link->callee != callee) {
     link = link->next;
   }
   if (LP_UNLIKELY(link == NULL)) {
-    link = lp_find_link(recorder, caller->path, caller->place, callee);
+    link = lp_find_link(recorder, caller->path, caller->site, callee);
   }
   return link;
 }
 
 static inline void lp_activate(lineprof_recorder *recorder, lp_frame *frame) {
-  lp_call *call = frame->call;
-  frame->shadowed = lp_hand_over(recorder, call->key.place->shared, call);
+  lp_edge_record *edge = frame->edge;
+  frame->shadowed = lp_hand_over(recorder, edge->key.site->shared, edge);
   if (frame->function->depth++ == 0) {
-    call->entry_ns -= recorder->booked_ns;
+    edge->entry_ns -= recorder->booked_ns;
   }
 }
 
 static inline void lp_deactivate(lineprof_recorder *recorder, lp_frame *frame) {
-  lp_call *call = frame->call;
-  lp_hand_over(recorder, call->key.place->shared, frame->shadowed);
+  lp_edge_record *edge = frame->edge;
+  lp_hand_over(recorder, edge->key.site->shared, frame->shadowed);
   if (--frame->function->depth == 0) {
-    call->entry_ns += recorder->booked_ns;
+    edge->entry_ns += recorder->booked_ns;
   }
 }
 
@@ -101,14 +103,14 @@ static inline void lp_push_unchecked(lineprof_recorder *recorder,
   const lp_link *link = lp_link_from(recorder, recorder->top, function);
   lp_frame *frame = ++recorder->top;
   frame->function = link->callee;
-  frame->place = frame->function->places;
+  frame->site = frame->function->sites;
   frame->path = link->path;
-  frame->call = link->call;
+  frame->edge = link->edge;
   frame->below = 1;
   lp_activate(recorder, frame);
 }
 
-/* Returns false if the overflow row stands for the frame. */
+/* Returns false if the frame went to the overflow row. */
 static inline bool lp_push(lineprof_recorder *recorder,
                            lineprof_function *function) {
   if (LP_UNLIKELY(recorder->top >= recorder->running->limit) &&

@@ -53,7 +53,7 @@ describe("a profile that release 1.0 saved", function()
 
   -- Beside each are that release's own JSON and folded stacks of it.
   for _, name in ipairs { "memory", "merged", "notes", "python" } do
-    it("as " .. name .. " has the same figures, also when saved anew", function()
+    it("as " .. name .. " keeps its figures, also if saved anew", function()
       local profile = load(name)
       local workspace = profile.workspace
       workspace:succeed {
