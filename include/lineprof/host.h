@@ -181,7 +181,10 @@ LINEPROF_API void lineprof_add_loss(lineprof_recorder *recorder,
 
 /* ---- Describing the program's code ------------------------------------- */
 
-/* Looking a function up with lineprof_add_native and no name needs no lock. */
+/*
+ * In a session from lineprof_session_start, simple.h's functions for this need
+ * the lock too, except for lineprof_add_native with no name.
+ */
 
 /*
  * Returns a file's bytes with a NUL after them, for a host that checks them

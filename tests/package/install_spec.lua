@@ -68,10 +68,12 @@ describe("a moved installation", function()
       return kept
     end
 
-    assert.same(declared "lineprof.h", exports "liblineprof.so")
-    assert.same(declared "lineprof.h", exports "liblineprof.a")
+    -- lineprof.h declares nothing itself, and includes all of these.
+    local core = { "simple.h", "host.h", "fast.h", "session.h", "report.h" }
+    assert.same(declared(table.unpack(core)), exports "liblineprof.so")
+    assert.same(declared(table.unpack(core)), exports "liblineprof.a")
     assert.same({ "luaopen_lineprof" }, exports "lua/5.4/lineprof.so")
-    local in_process = without(declared("lineprof.h", "lua.h"),
+    local in_process = without(declared("lua.h", table.unpack(core)),
       function(name) return name == "lineprof_profile_load" end)
     assert.same(in_process, exports "liblineprof_lua.so")
     assert.same(in_process,

@@ -21,7 +21,7 @@ function packages.lines(text)
 end
 
 packages.version = Workspace.new()
-  :read(build.source_directory .. "/include/lineprof/lineprof.h")
+  :read(build.source_directory .. "/include/lineprof/host.h")
   :match '#define LINEPROF_VERSION "(.-)"'
 
 -- Makes `name` a git repository of the project's files as they are now.
