@@ -15,10 +15,9 @@ typedef struct inheritance {
   struct sigaction on_child;
 } inheritance;
 
-/* The terminal's stops keep their effect, so that a shell sees a job stop. */
+/* These stops keep their effect, so that a shell sees a job stop. */
 static void take_signals(sigset_t *taken, inheritance *inherited) {
   sigfillset(taken);
-  sigdelset(taken, SIGTSTP);
   sigdelset(taken, SIGTTIN);
   sigdelset(taken, SIGTTOU);
   sigprocmask(SIG_BLOCK, taken, &inherited->blocked);
@@ -64,15 +63,47 @@ static int start(char *const *words, const inheritance *inherited,
   return cause;
 }
 
+/* Has the signal's default effect on this process, although it is blocked. */
+static void suffer(int number) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, number);
+  raise(number);
+  sigprocmask(SIG_UNBLOCK, &only, NULL);
+  sigprocmask(SIG_BLOCK, &only, NULL);
+}
+
+/* A terminal signals a whole job, and so does a shell that continues one. */
+static bool is_for_the_job(const siginfo_t *signal) {
+  return signal->si_code == SI_KERNEL || signal->si_signo == SIGCONT;
+}
+
 /*
- * A terminal signals the whole job, so the child has had Ctrl-C already. Only a
- * hangup goes to the session's leader alone.
+ * A child that makes a process group, as `timeout` does, leaves the job that it
+ * would have led without this process. Any other has had the terminal's signals
+ * already, but for a hangup, which goes to the session's leader alone.
  */
-static bool should_pass_on(const siginfo_t *signal, pid_t child) {
-  if (signal->si_code == SI_KERNEL) {
-    return signal->si_signo == SIGHUP && getsid(0) == getpid();
+static void pass_on(const siginfo_t *signal, pid_t child) {
+  int number = signal->si_signo;
+  if (number == SIGCHLD || signal->si_pid == child) {
+    return;
   }
-  return signal->si_signo != SIGCHLD && signal->si_pid != child;
+  if (is_for_the_job(signal) && getpgid(child) == child) {
+    killpg(child, number);
+  } else if (signal->si_code != SI_KERNEL || getpgid(child) != getpgrp() ||
+             (number == SIGHUP && getsid(0) == getpid())) {
+    kill(child, number);
+  }
+}
+
+static void await_signal(const sigset_t *taken, pid_t child) {
+  siginfo_t signal;
+  if (sigwaitinfo(taken, &signal) > 0) {
+    pass_on(&signal, child);
+    if (signal.si_signo == SIGTSTP) {
+      suffer(SIGTSTP);
+    }
+  }
 }
 
 /* Collects every process that has ended, and says whether `child` was one. */
@@ -109,10 +140,7 @@ bool lp_supervise(char *const *words, lp_ending *ending,
   close(STDIN_FILENO);
   close(STDOUT_FILENO);
   while (!collect(child, ending)) {
-    siginfo_t signal;
-    if (sigwaitinfo(&taken, &signal) > 0 && should_pass_on(&signal, child)) {
-      kill(child, signal.si_signo);
-    }
+    await_signal(&taken, child);
   }
   return true;
 }
@@ -120,14 +148,10 @@ bool lp_supervise(char *const *words, lp_ending *ending,
 void lp_end_likewise(const lp_ending *ending) {
   if (WIFSIGNALED(ending->status)) {
     int number = WTERMSIG(ending->status);
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
     /* A core dump of this process would replace the child's. */
     prctl(PR_SET_DUMPABLE, 0UL);
     signal(number, SIG_DFL);
-    raise(number);
-    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    suffer(number);
     /* The first process of a container cannot be ended that way. */
     exit(128 + number);
   }

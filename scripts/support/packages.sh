@@ -11,6 +11,7 @@ build_packages=(
 test_packages=(
   libcmocka-dev lua-busted lua-dkjson lua-filesystem lua-lpeg
   lua-check lua-penlight # the real program that the tests profile, and its input
+  bsdutils # has `script`, which gives a program a terminal
   faketime # shows programs a false clock
 )
 

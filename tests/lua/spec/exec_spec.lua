@@ -224,6 +224,66 @@ describe("exec passes on", function()
   end)
 end)
 
+describe("exec on a terminal", function()
+  -- `script` gives it a terminal, on which the test types. The shell in between
+  -- has job control, and outlives its job.
+  local function start(workspace, words)
+    workspace:write("job.sh", ([[
+set -m; trap : INT
+env --default-signal "$LINEPROF_COMMAND" exec -q -o out -- %s
+echo $? >status.new; mv status.new status
+read -r _ && fg
+]]):format(words))
+    local server = hosts.start(workspace, {
+      "script", "-qc", "bash job.sh", "/dev/null",
+      environment = { LINEPROF_COMMAND = build.command, DIRECT = direct },
+    })
+    server:await_file "ready"
+    return server
+  end
+
+  local function status_after(server, keys)
+    server.input:write(keys):flush()
+    server:await_file "status"
+    return server.workspace:read "status"
+  end
+
+  local waiting = app .. [[
+io.open("id", "w"):write(io.open("/proc/self/stat"):read "n"):close()
+os.rename("id", "ready")]]
+  local application = '"$DIRECT" leave-open app.lua wait 60000'
+
+  it("passes Ctrl-C to a child with a process group of its own", function()
+    local workspace = new_workspace(waiting)
+    local server <close> = start(workspace, "timeout 60 " .. application)
+    assert.equal("130\n", status_after(server, "\3"))
+    local saved = workspace:list("^out%.%d+$")[1]
+    assert.equal(30, Profile.load(workspace, saved):line(3).hits)
+    server:wait()
+  end)
+
+  local prefixes = { ["its own"] = "timeout 60 ", ["the job's"] = "" }
+  for name, prefix in pairs(prefixes) do
+    it(("stops and continues a child in %s group"):format(name), function()
+      local workspace = new_workspace(waiting)
+      local server <close> = start(workspace, prefix .. application)
+      local function await_state(state)
+        server:await("state " .. state, function()
+          local path = ("/proc/%s/stat"):format(workspace:read "ready")
+          return workspace:read(path):find("%) " .. state)
+        end)
+      end
+      assert.equal("148\n", status_after(server, "\26"))
+      await_state "T"
+      server:go_on()
+      await_state "S"
+      server.input:write "\3":flush()
+      server:wait()
+      assert.equal(1, #workspace:list "^out")
+    end)
+  end
+end)
+
 describe("exec explains that it saw no state in", function()
   local function explanation(workspace, ...)
     local result = workspace:succeed(exec { ... })
