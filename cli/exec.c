@@ -161,10 +161,14 @@ static const char *describe_profiles(const job *self, lp_arena *arena) {
   if (found.fresh == 0) {
     return lp_arena_format(
         arena,
-        "Lua ran, but no profile was saved. If the application changes user, "
+        "Lua started, but no profile was saved. If the application changes "
+        "user, "
         "that user must be able to write to %s; if it is killed or ends in "
-        "_exit, use --every SECONDS.",
-        path);
+        "_exit, use --every SECONDS.%s",
+        path,
+        found.older > 0
+            ? " If it ran no Lua code, the earlier profile was kept."
+            : "");
   }
   if (self->options->values[LP_OPTION_QUIET] != NULL ||
       (found.fresh == 1 && found.has_plain)) {
@@ -197,7 +201,7 @@ static void report(const job *self, const lp_ending *ending) {
     message = lp_arena_format(
         arena, "no Lua state was seen in '%s', so there is no profile. %s",
         self->program, reason != NULL ? reason : "");
-  } else if (!ending->left_others) {
+  } else if (!ending->left_others && !lp_descriptor_in(self->out).is_named) {
     message = describe_profiles(self, arena);
   }
   if (message != NULL) {

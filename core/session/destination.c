@@ -8,6 +8,7 @@
 #include "os/output.h"
 #include "os/self.h"
 #include "os/signals.h"
+#include "profile/profile.h"
 #include "report/summary.h"
 
 #include <errno.h>
@@ -152,6 +153,8 @@ bool lp_destination_choose(lp_destination *destination,
   } while (is_taken(destination) || (child && is_renamable(destination) &&
                                      lp_file_exists(destination->path)));
   states = counted ? state : states;
+  destination->had_profile =
+      is_renamable(destination) && lp_file_size(destination->path) > 0;
   return true;
 }
 
@@ -219,11 +222,47 @@ static void write_listing(const lp_destination *destination,
   }
 }
 
+/* The one line that loaded the profiler is there too, with no file or hit. */
+static bool shows_a_run(const lineprof_profile *profile,
+                        const lp_function *function) {
+  if (function->kind != LP_FUNCTION_SCRIPT) {
+    return false;
+  }
+  bool ran = !(profile->measures & LINEPROF_MEASURES_COUNTS) ||
+             profile->sources[function->source].is_file;
+  for (size_t index = 0; !ran && index < function->site_count; index++) {
+    ran = function->sites[index].hits > 0;
+  }
+  return ran;
+}
+
+static bool may_leave_code_out(const lp_destination *destination) {
+  const char *const *values = destination->options->values;
+  return destination->was_paused || values[LP_OPTION_WRAPPED] ||
+         values[LP_OPTION_DELAY] || values[LP_OPTION_SIGNAL];
+}
+
+/*
+ * A script that is missing or does not compile must not cost the user the last
+ * profile. A recording that was asked for in code is saved whatever it holds.
+ */
+static bool keeps_earlier_profile(const lp_destination *destination,
+                                  const lineprof_profile *profile) {
+  bool keeps = destination->options->from_environment &&
+               !may_leave_code_out(destination) && destination->had_profile &&
+               !profile->incomplete;
+  for (size_t index = 0; keeps && index < profile->function_count; index++) {
+    keeps = !shows_a_run(profile, &profile->functions[index]);
+  }
+  return keeps;
+}
+
 bool lp_destination_save(const lp_destination *destination,
                          const lineprof_profile *profile,
                          lineprof_error *error) {
-  return check_descriptor(&destination->path_descriptor, error) &&
-         lineprof_profile_save(profile, destination->path, error);
+  return keeps_earlier_profile(destination, profile) ||
+         (check_descriptor(&destination->path_descriptor, error) &&
+          lineprof_profile_save(profile, destination->path, error));
 }
 
 typedef struct summary {
@@ -248,19 +287,15 @@ static void flush_program_output(void) {
   }
 }
 
-void lp_destination_finish(const lp_destination *destination,
-                           const lineprof_profile *profile,
-                           const lineprof_error *cause) {
-  if (!destination->wanted) {
-    return;
-  }
-  if (profile == NULL) {
-    lp_warn("the profile was not saved: ", cause->message);
-    return;
-  }
-  lineprof_error error;
+static bool is_talkative(const lp_destination *destination) {
   const lineprof_options *options = destination->options;
-  bool talks = options->from_environment && !options->values[LP_OPTION_QUIET];
+  return options->from_environment && !options->values[LP_OPTION_QUIET];
+}
+
+static void write_outputs(const lp_destination *destination,
+                          const lineprof_profile *profile) {
+  lineprof_error error;
+  bool talks = is_talkative(destination);
   bool failed = destination->path != NULL &&
                 !lp_destination_save(destination, profile, &error);
   if (talks || failed || destination->listing != NULL) {
@@ -277,5 +312,21 @@ void lp_destination_finish(const lp_destination *destination,
     lp_write_standard_error(write_summary, &parts);
   } else if (talks) {
     lp_warn("saved ", destination->path);
+  }
+}
+
+void lp_destination_finish(const lp_destination *destination,
+                           const lineprof_profile *profile,
+                           const lineprof_error *cause) {
+  if (!destination->wanted) {
+    return;
+  }
+  if (profile == NULL) {
+    lp_warn("the profile was not saved: ", cause->message);
+  } else if (!keeps_earlier_profile(destination, profile)) {
+    write_outputs(destination, profile);
+  } else if (is_talkative(destination)) {
+    lp_warn("no code was seen to run, so the earlier profile stays in ",
+            destination->path);
   }
 }

@@ -5,6 +5,8 @@
 #include "base/arena.h"
 #include "os/descriptors.h"
 
+#include <stdatomic.h>
+
 /* Paths are absolute, so that a chdir moves nothing. Each may be NULL. */
 typedef struct lp_destination {
   lineprof_options *options; /* whose arena holds the strings */
@@ -16,6 +18,9 @@ typedef struct lp_destination {
   bool further;                  /* it has a suffix, so it is one of several */
   lp_descriptor path_descriptor; /* where the paths are such as /dev/fd/3 */
   lp_descriptor listing_descriptor;
+  bool had_profile; /* `path` led to a file that was not empty */
+  atomic_bool
+      was_paused; /* so an empty profile need not mean that nothing ran */
 } lp_destination;
 
 bool lp_destination_start(lp_destination *destination,

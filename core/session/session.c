@@ -92,6 +92,7 @@ static void set_wish(lineprof_session *session, bool *wish, bool value) {
 }
 
 void lineprof_session_pause(lineprof_session *session) {
+  session->destination.was_paused = true;
   set_wish(session, &session->resumed, false);
 }
 

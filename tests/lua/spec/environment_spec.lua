@@ -145,3 +145,65 @@ os.execute('(for _ in $(seq 3000); do test -e go && break; sleep 0.01; done\n'
     assert.equal(1, #workspace:list "^out%.%d+$")
   end)
 end)
+
+engines.describe_all("an earlier profile", function(engine)
+  local function run_again(text, setting, arguments)
+    local workspace = Workspace.new {
+      ["app.lua"] = text, out = "earlier", listing = "earlier",
+    }
+    local result = workspace:run(engine:lua_with(
+      "out=out,listing=listing" .. setting, arguments or { "app.lua" }))
+    return workspace, result
+  end
+
+  local function assert_stays(status, workspace, result)
+    assert.equal(status, result.status)
+    assert.equal("earlier", workspace:read "out")
+    assert.equal("earlier", workspace:read "listing")
+    text.assert_contains(result.errors, "the earlier profile stays")
+  end
+
+  local function assert_replaced(workspace, result)
+    assert.equal(0, result.status)
+    assert.equal(engine.name, Profile.load(workspace, "out").engine)
+  end
+
+  it("stays after a syntax error", function()
+    assert_stays(1, run_again("local function f() end\nx = = 1", ""))
+  end)
+
+  it("stays when the script is missing, or none is given", function()
+    assert_stays(1, run_again("", "", { "absent.lua" }))
+    assert_stays(0, run_again("", "", { "-v" }))
+  end)
+
+  it("is replaced by the shortest run, from a file or not", function()
+    assert_replaced(run_again("local _", ""))
+    assert_replaced(run_again("", "", { "-e", "local _" }))
+  end)
+
+  it("is replaced by a run that was told to record nothing", function()
+    for _, setting in ipairs { ",wrapped", ",delay=1000", ",signal=USR1" } do
+      assert_replaced(run_again("local _", setting))
+    end
+  end)
+end)
+
+engines.describe_stock("an earlier profile, with LUA_INIT,", function(engine)
+  it("stays after a syntax error", function()
+    local workspace = Workspace.new { ["app.lua"] = "x = = 1", out = "earlier" }
+    local command = engine:lua { "app.lua" }
+    command.environment.LINEPROF = "out=out,engine=" .. engine.name
+    command.environment.LUA_INIT = "require 'lineprof'"
+    assert.equal(1, workspace:run(command).status)
+    assert.equal("earlier", workspace:read "out")
+  end)
+
+  it("is replaced by a run that paused at once", function()
+    local workspace = Workspace.new { out = "earlier" }
+    local command = engine:lua { "-e", "require('lineprof').pause()" }
+    command.environment.LINEPROF = "out=out,engine=" .. engine.name
+    workspace:succeed(command)
+    assert.equal(engine.name, Profile.load(workspace, "out").engine)
+  end)
+end)

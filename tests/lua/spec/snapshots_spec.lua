@@ -99,6 +99,7 @@ engines.describe_all("signal", function(engine)
       os.execute "sleep 0.1"
       local stopped = server:toggle "USR1"
       assert.is_true(stopped:share(stopped:seconds(2) * 1e9) > 0.5)
+      server:await_handler(15)
       server:end_by("TERM", 15)
       assert.equal(stopped.elapsed_ns, server:profile().elapsed_ns)
     end)
