@@ -147,9 +147,9 @@ os.execute('(for _ in $(seq 3000); do test -e go && break; sleep 0.01; done\n'
 end)
 
 engines.describe_all("an earlier profile", function(engine)
-  local function run_again(text, setting, arguments)
+  local function run_again(script, setting, arguments)
     local workspace = Workspace.new {
-      ["app.lua"] = text, out = "earlier", listing = "earlier",
+      ["app.lua"] = script, out = "earlier", listing = "earlier",
     }
     local result = workspace:run(engine:lua_with(
       "out=out,listing=listing" .. setting, arguments or { "app.lua" }))
