@@ -20,13 +20,19 @@ lineprof_inline_across(record/events.c record/intervals.c)
 # Hides the profiler's signal handlers from a program that did not ask for it.
 # A library's own calls must still take the dynamic loader's way, to pass
 # whatever else stands in for these functions and to learn whether ours does.
-add_library(lineprof_stand_ins OBJECT os/stand_ins.c)
-lineprof_configure(lineprof_stand_ins)
-target_include_directories(lineprof_stand_ins PRIVATE .)
-foreach(name sigaction signal __sysv_signal)
-  target_link_options(lineprof_stand_ins INTERFACE
-                      "LINKER:--export-dynamic-symbol=${name}")
-endforeach()
+# ThreadSanitizer calls sigaction before it can run instrumented code, and then
+# answers the program from a table of its own, so that build has no stand-ins.
+if(LINEPROF_SANITIZE MATCHES thread)
+  add_library(lineprof_stand_ins INTERFACE)
+else()
+  add_library(lineprof_stand_ins OBJECT os/stand_ins.c)
+  lineprof_configure(lineprof_stand_ins)
+  target_include_directories(lineprof_stand_ins PRIVATE .)
+  foreach(name sigaction signal __sysv_signal)
+    target_link_options(lineprof_stand_ins INTERFACE
+                        "LINKER:--export-dynamic-symbol=${name}")
+  endforeach()
+endif()
 
 # What reads a saved profile.
 find_package(PkgConfig REQUIRED)
