@@ -1,6 +1,7 @@
 /* Merging: which profiles can be added, and their figures for the whole run. */
-#include "compare/merger.h"
+#include "compare/merge.h"
 
+#include "compare/merger.h"
 #include "profile/decode.h"
 #include "profile/file.h"
 #include "profile/layout.h"

@@ -3,7 +3,9 @@
 #define LINEPROF_COMPARE_MERGER_H
 
 #include "compare/catalog.h"
-#include "compare/merge.h"
+#include "profile/profile.h"
+
+typedef struct lp_merger lp_merger;
 
 typedef struct lp_owned_site {
   int function;

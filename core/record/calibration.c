@@ -2,7 +2,7 @@
 
 #include "options/options.h"
 #include "record/bare_probes.h"
-#include "record/intervals.h"
+#include "record/stacks.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -208,8 +208,8 @@ static lineprof_recorder *new_target(lineprof_recorder *recorder) {
   return target;
 }
 
-static void use_probes(lineprof_recorder *recorder, lineprof_probe_runner *run,
-                       void *context) {
+void lp_calibration_use(lineprof_recorder *recorder, lineprof_probe_runner *run,
+                        void *context) {
   lp_calibration_free(recorder);
   lp_calibration *calibration =
       lp_recorder_allocate(recorder, 1, sizeof *calibration);
@@ -226,15 +226,6 @@ static void use_probes(lineprof_recorder *recorder, lineprof_probe_runner *run,
   recorder->losses |= calibration->target->losses;
 }
 
-void lineprof_calibrate(lineprof_recorder *recorder, lineprof_probe_runner *run,
-                        void *context) {
-  int saved_errno = errno;
-  lp_interval_close(recorder);
-  use_probes(recorder, run, context);
-  lp_interval_restart(recorder);
-  errno = saved_errno;
-}
-
 void lp_calibration_start(lineprof_recorder *recorder) {
   bool wanted = lp_recorder_is_timed(recorder) &&
                 recorder->stopwatch.injected.read == NULL;
@@ -244,7 +235,7 @@ void lp_calibration_start(lineprof_recorder *recorder) {
 void lp_calibration_burst(lineprof_recorder *recorder) {
   int saved_errno = errno;
   if (recorder->calibration == NULL) {
-    use_probes(recorder, lp_run_bare_probe, NULL);
+    lp_calibration_use(recorder, lp_run_bare_probe, NULL);
   } else {
     run_burst(recorder);
   }

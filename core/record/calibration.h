@@ -10,6 +10,10 @@
  */
 void lp_calibration_start(lineprof_recorder *recorder);
 
+/* Measures with these probes, now and from now on. No interval is open. */
+void lp_calibration_use(lineprof_recorder *recorder, lineprof_probe_runner *run,
+                        void *context);
+
 /* Measures once more, updates the costs, and sets when the next is due. */
 void lp_calibration_burst(lineprof_recorder *recorder);
 

@@ -3,6 +3,8 @@
 #include "base/bounds.h"
 #include "record/calibration.h"
 
+#include <errno.h>
+
 /* In events. Long phases let the processor's branch prediction settle. */
 enum { TIMED_PHASE = 256, COASTING_PHASE = 4096, MEMORY_IN_RUNS = 64 };
 
@@ -112,4 +114,13 @@ void lp_interval_restart(lineprof_recorder *recorder) {
   recorder->since = lp_stopwatch_restart(&recorder->stopwatch);
   recorder->steps = recorder->owed = 0;
   recorder->timed = true;
+}
+
+void lineprof_calibrate(lineprof_recorder *recorder, lineprof_probe_runner *run,
+                        void *context) {
+  int saved_errno = errno;
+  lp_interval_close(recorder);
+  lp_calibration_use(recorder, run, context);
+  lp_interval_restart(recorder);
+  errno = saved_errno;
 }
