@@ -32,7 +32,7 @@ server_packages=(lighttpd lighttpd-modules-lua lua-socket wrk)
 python_packages=(python3-dev python3-line-profiler)
 
 lint_packages=(
-  clang-format clang-tidy git lua-check shellcheck flake8 mypy
+  clang-format clang-tidy git lua5.4 lua-check shellcheck flake8 mypy
 )
 
 deb_packages=(dpkg-dev file)
