@@ -205,7 +205,7 @@ static void report(const job *self, const lp_ending *ending) {
     message = describe_profiles(self, arena);
   }
   if (message != NULL) {
-    lp_warn("", message);
+    lineprof_warn("", message);
   }
 }
 

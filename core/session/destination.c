@@ -194,7 +194,7 @@ static bool write_line(const void *subject, FILE *out, lineprof_error *error) {
   return lp_sink_close(&sink, error);
 }
 
-void lp_warn(const char *context, const char *message) {
+void lineprof_warn(const char *context, const char *message) {
   const char *parts[] = {context, message};
   lp_write_standard_error(write_line, parts);
 }
@@ -218,7 +218,7 @@ static void write_listing(const lp_destination *destination,
     lp_write_standard_error(write_whole_listing, profile);
   } else if (!check_descriptor(&destination->listing_descriptor, &error) ||
              !lp_write_file(path, write_whole_listing, profile, &error)) {
-    lp_warn("the listing was not saved: ", error.message);
+    lineprof_warn("the listing was not saved: ", error.message);
   }
 }
 
@@ -305,13 +305,13 @@ static void write_outputs(const lp_destination *destination,
     write_listing(destination, profile);
   }
   if (failed) {
-    lp_warn("the profile was not saved: ", error.message);
+    lineprof_warn("the profile was not saved: ", error.message);
   }
   if (failed || (talks && !destination->further)) {
     summary parts = {profile, failed ? NULL : destination->path};
     lp_write_standard_error(write_summary, &parts);
   } else if (talks) {
-    lp_warn("saved ", destination->path);
+    lineprof_warn("saved ", destination->path);
   }
 }
 
@@ -322,11 +322,11 @@ void lp_destination_finish(const lp_destination *destination,
     return;
   }
   if (profile == NULL) {
-    lp_warn("the profile was not saved: ", cause->message);
+    lineprof_warn("the profile was not saved: ", cause->message);
   } else if (!keeps_earlier_profile(destination, profile)) {
     write_outputs(destination, profile);
   } else if (is_talkative(destination)) {
-    lp_warn("no code was seen to run, so the earlier profile stays in ",
-            destination->path);
+    lineprof_warn("no code was seen to run, so the earlier profile stays in ",
+                  destination->path);
   }
 }

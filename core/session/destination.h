@@ -48,7 +48,4 @@ void lp_destination_finish(const lp_destination *destination,
                            const lineprof_profile *profile,
                            const lineprof_error *cause);
 
-/* Prints one line on standard error. */
-void lp_warn(const char *context, const char *message);
-
 #endif

@@ -306,7 +306,7 @@ void lp_process_restart_in_child(lineprof_session *session) {
   lp_timer_catch_up(session);
   if (!lp_destination_choose(&session->destination, is_name_taken, &error) ||
       !start_services(session, &error)) {
-    lp_warn("a forked child is not profiled: ", error.message);
+    lineprof_warn("a forked child is not profiled: ", error.message);
     session->finished = true;
   }
   unlock_all();

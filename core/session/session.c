@@ -184,7 +184,7 @@ static void save_snapshot(lineprof_session *session) {
                lp_destination_save(&session->destination, profile, &error);
   /* Once is enough: a full disk would otherwise fill the program's log too. */
   if (!saved && !session->save_failed) {
-    lp_warn("a snapshot was not saved: ", error.message);
+    lineprof_warn("a snapshot was not saved: ", error.message);
   }
   session->save_failed = !saved;
   lineprof_profile_free(profile);

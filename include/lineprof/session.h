@@ -148,6 +148,13 @@ LINEPROF_API lineprof_profile *lineprof_session_stop(lineprof_session *session,
 /* Frees a session and its recorder. If it was not stopped, nothing is saved. */
 LINEPROF_API void lineprof_session_free(lineprof_session *session);
 
+/*
+ * Prints "lineprof: ", `context` and `message` as a line on standard error. It
+ * prints nothing once the program has closed or redirected that, because the
+ * descriptor may then be a file of the program's own.
+ */
+LINEPROF_API void lineprof_warn(const char *context, const char *message);
+
 #ifdef __cplusplus
 }
 #endif

@@ -58,7 +58,8 @@ LINEPROF_API lineprof_recorder *lineprof_start(const char *runtime,
 /*
  * Saves the profile, and frees a recorder from lineprof_start with its sources,
  * functions and stacks. It accepts NULL. Without this call, the profile is
- * saved when the process exits or SIGTERM, SIGINT or SIGHUP would kill it.
+ * saved when the process exits, or SIGTERM, SIGINT, SIGHUP or SIGPIPE would
+ * kill it.
  */
 LINEPROF_API void lineprof_finish(lineprof_recorder *recorder);
 

@@ -38,8 +38,7 @@ void lineprof_wired_open(lua_State *state) {
   }
   announce_state();
   if (!lp_follow_environment(state, &error)) {
-    fprintf(stderr, "lineprof: a Lua state is not profiled: %s\n",
-            error.message);
+    lineprof_warn("a Lua state is not profiled: ", error.message);
   }
 }
 

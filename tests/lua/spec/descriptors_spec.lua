@@ -16,7 +16,11 @@ os.exit(0)
 ]]
 
 local function run(redirection, command)
-  local workspace = Workspace.new { ["app.lua"] = program, ["gone/file"] = "" }
+  local workspace = Workspace.new {
+    ["app.lua"] = program,
+    ["open.lua"] = 'data = io.open("data", "w") data:write("mine"):flush()',
+    ["gone/file"] = "",
+  }
   local result = workspace:succeed(hosts.prefixed({
     "sh", "-c", 'exec "$@" ' .. redirection, "sh",
   }, command))
@@ -59,5 +63,15 @@ describe("lineprof run", function()
     assert.equal("", result.errors)
     assert.same({ "third" }, workspace:list "third")
     assert.equal(1, Profile.load(workspace, "third"):line(6).hits)
+  end)
+end)
+
+describe("the wired library", function()
+  it("does not warn of a state in the program's own file", function()
+    run("2>&-", hosts.exec {
+      "env", "LINEPROF=mistake", hosts.application "direct",
+      "leave-open", "open.lua", "run", "gone/file",
+      environment = { ASAN_OPTIONS = "detect_leaks=0" },
+    })
   end)
 end)
