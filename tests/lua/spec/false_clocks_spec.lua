@@ -3,7 +3,6 @@ local Profile = require "support.profile"
 local Workspace = require "support.workspace"
 local build = require "support.build"
 local engines = require "support.engines"
-local hosts = require "support.hosts"
 
 -- It cannot wait for a time, so it waits for the third snapshot.
 local program = [[
@@ -22,14 +21,26 @@ local clocks = {
   ["set forward"] = "@2101-01-01 00:00:00",
 }
 
+local library = Workspace.new():succeed({
+  "faketime", "-f", "+0", "printenv", "LD_PRELOAD",
+}).output:match "[^\n]+"
+
+-- The library goes first: after a sanitizer's, it hangs any program.
+local function with_clock(time, command)
+  local environment = command.environment
+  environment.FAKETIME = time
+  environment.LD_PRELOAD = library .. " " .. (build.sanitizer_runtime or "")
+  environment.ASAN_OPTIONS =
+    "verify_asan_link_order=0:" .. (environment.ASAN_OPTIONS or "")
+  return command
+end
+
 engines.describe_all("a clock", function(engine)
   for name, time in pairs(clocks) do
     it(("that is %s changes only the program's time"):format(name), function()
       local workspace = Workspace.new { ["app.lua"] = program }
       local command = engine:lua_with("quiet,out=out,every=0.05", { "app.lua" })
-      command.environment.LD_PRELOAD = build.sanitizer_runtime
-      local result =
-        workspace:succeed(hosts.prefixed({ "faketime", "-f", time }, command))
+      local result = workspace:succeed(with_clock(time, command))
       assert.equal(time:match "%d+" .. "\n", result.output)
       local profile = Profile.load(workspace, "out")
       assert.is_true(profile:seconds(3) > 0.01)
