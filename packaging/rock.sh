@@ -18,25 +18,25 @@ fi
 
 # It takes every file but those for the command, for reading profiles and for
 # the wired Lua, so that there is no second list of sources to keep up.
-for file in core/*/*.c hosts/lua/*.c hosts/lua/*/*.c; do
+for file in core/*/*.c hosts/lua/*/*.c hosts/lua/*/*/*.c; do
   case $file in
-  core/compare/* | hosts/lua/dispatch/*) continue ;;
+  */unwired.c) mode=-fno-lto ;;
+  core/compare/* | hosts/lua/wired/* | */engines/dispatch/*) continue ;;
   */profile/decode.c | */profile/load.c | */profile/validate.c) continue ;;
   */events.c | */intervals.c | */heap.c | */hook.c | */tracer.c) mode=$across ;;
   *) mode=-fno-lto ;;
   esac
   case $file in
   core/*) headers=-Icore ;;
-  *) headers='-Ihosts/lua -include hosts/lua/vm/version.h' ;;
+  *) headers=-Ihosts/lua ;;
   esac
-  # shellcheck disable=SC2086 # The headers are several words.
   "$@" -std=c11 -D_GNU_SOURCE -fPIC -fvisibility=hidden "$mode" -Iinclude \
-    $headers -c "$file" -o "$objects/$(echo "$file" | tr / _).o"
+    "$headers" -c "$file" -o "$objects/$(echo "$file" | tr / _).o"
 done
 
 mkdir -p "$modules" "$rock/doc" "$rock/annotations"
 "$@" -shared "$linking" -o "$modules/lineprof.so" "$objects"/*.o \
   -pthread -ldl -lm -Wl,-z,nodelete \
-  -Wl,--version-script=hosts/lua/stock/exports.map
+  -Wl,--version-script=hosts/lua/api/exports.map
 cp LICENSE NOTICES.md "$rock/doc"
 cp hosts/lua/annotations/lineprof.lua "$rock/annotations"

@@ -55,6 +55,12 @@ int64_t lp_cpu_clock_read(lp_cpu_clock *clock) {
   return now;
 }
 
+int64_t lp_own_cpu_time(void) {
+  struct timespec time = {0};
+  read_clock(CLOCK_THREAD_CPUTIME_ID, &time);
+  return nanoseconds(time);
+}
+
 void lp_cpu_clock_bind(lp_cpu_clock *clock) {
   clockid_t id = CLOCK_THREAD_CPUTIME_ID;
   struct timespec time = {0};

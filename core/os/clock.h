@@ -40,6 +40,9 @@ void lp_mark_timer_thread(bool marked);
 
 int64_t lp_cpu_clock_read(lp_cpu_clock *clock);
 
+/* The calling thread's. */
+int64_t lp_own_cpu_time(void);
+
 /* Whether the processor's counter ticks at one rate in every power state. */
 bool lp_has_steady_counter(void);
 

@@ -1,7 +1,5 @@
 #include "os/cpu_timer.h"
 
-#include "session/sampler.h"
-
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
@@ -13,17 +11,17 @@
  * Few programs use this signal, and it is ignored by default. So a tick that
  * outlives its handler, across an exec for one, does no harm.
  */
-enum { TICK_SIGNAL = SIGURG, MAX_TICKERS = 4096 };
+enum { TICK_SIGNAL = SIGURG, MAX_TIMERS = 4096 };
 
 /* A signal can outlive its timer, so it names a slot and not a session. */
-typedef struct lp_ticker_slot {
-  lp_ticker *_Atomic ticker;
+typedef struct lp_cpu_timer_slot {
+  lp_cpu_timer *_Atomic timer;
   atomic_int handlers;
   bool used;
-} lp_ticker_slot;
+} lp_cpu_timer_slot;
 
-static lp_ticker_slot slots[MAX_TICKERS];
-static int ticker_count;
+static lp_cpu_timer_slot slots[MAX_TIMERS];
+static int timer_count;
 static struct sigaction previous_action;
 
 static lineprof_registers read_registers(const ucontext_t *context) {
@@ -42,22 +40,37 @@ static lineprof_registers read_registers(const ucontext_t *context) {
   return registers;
 }
 
+static void call_handler(lp_cpu_timer_slot *slot,
+                         const lineprof_registers *registers, bool is_tick) {
+  slot->handlers++;
+  lp_cpu_timer *timer = slot->timer;
+  if (timer != NULL && is_tick) {
+    timer->armed = false;
+  }
+  if (timer != NULL && (is_tick || timer->thread == gettid())) {
+    timer->handler(timer->context, registers, is_tick);
+  }
+  slot->handlers--;
+}
+
 static void on_tick(int number, siginfo_t *information, void *context) {
   (void)number;
   int index = information->si_value.sival_int;
-  if (information->si_code != SI_TIMER || index < 0 || index >= MAX_TICKERS) {
-    return;
-  }
-  int saved_errno = errno;
-  slots[index].handlers++;
-  lp_ticker *ticker = slots[index].ticker;
-  if (ticker != NULL) {
+  if (information->si_code == SI_TIMER && index >= 0 && index < MAX_TIMERS) {
+    int saved_errno = errno;
     lineprof_registers registers = read_registers(context);
-    ticker->armed = false;
-    lp_sampler_signal(ticker->session, &registers);
+    call_handler(&slots[index], &registers, true);
+    errno = saved_errno;
   }
-  slots[index].handlers--;
-  errno = saved_errno;
+}
+
+void lp_cpu_timers_nudge(void) {
+  lineprof_registers none = {.count = 0};
+  for (int index = 0; index < MAX_TIMERS; index++) {
+    if (slots[index].timer != NULL) {
+      call_handler(&slots[index], &none, false);
+    }
+  }
 }
 
 static bool is_installed(void) {
@@ -85,31 +98,30 @@ static bool install(lineprof_error *error) {
   return true;
 }
 
-static bool create_timer(lp_ticker *ticker) {
+static bool create_timer(lp_cpu_timer *timer) {
   struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                            .sigev_signo = TICK_SIGNAL,
-                           .sigev_value.sival_int =
-                               (int)(ticker->slot - slots)};
-  event._sigev_un._tid = gettid();
-  ticker->armed = false;
-  ticker->has_timer =
-      timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &ticker->timer) == 0;
-  return ticker->has_timer;
+                           .sigev_value.sival_int = (int)(timer->slot - slots)};
+  event._sigev_un._tid = timer->thread = gettid();
+  timer->armed = false;
+  timer->has_timer =
+      timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer->id) == 0;
+  return timer->has_timer;
 }
 
 /* Waits for a handler on another thread, which may still use the timer. */
-static void detach(lp_ticker *ticker) {
-  ticker->slot->ticker = NULL;
-  while (ticker->slot->handlers > 0) {
+static void detach(lp_cpu_timer *timer) {
+  timer->slot->timer = NULL;
+  while (timer->slot->handlers > 0) {
     sched_yield();
   }
-  if (atomic_exchange(&ticker->has_timer, false)) {
-    timer_delete(ticker->timer);
+  if (atomic_exchange(&timer->has_timer, false)) {
+    timer_delete(timer->id);
   }
 }
 
-static lp_ticker_slot *find_free_slot(void) {
-  for (int index = 0; index < MAX_TICKERS; index++) {
+static lp_cpu_timer_slot *find_free_slot(void) {
+  for (int index = 0; index < MAX_TIMERS; index++) {
     if (!slots[index].used) {
       return &slots[index];
     }
@@ -117,68 +129,75 @@ static lp_ticker_slot *find_free_slot(void) {
   return NULL;
 }
 
-bool lp_ticker_start(lp_ticker *ticker, lineprof_session *session,
-                     lineprof_error *error) {
-  lp_ticker_slot *slot = find_free_slot();
+bool lp_cpu_timer_start(lp_cpu_timer *timer, lp_cpu_timer_handler *handler,
+                        void *context, lineprof_error *error) {
+  lp_cpu_timer_slot *slot = find_free_slot();
   if (slot == NULL) {
     return lineprof_fail(error, LINEPROF_ERROR_USAGE,
                          "at most %d recordings can be sampled at once; stop "
                          "one first",
-                         MAX_TICKERS);
+                         MAX_TIMERS);
   }
   if (!install(error)) {
     return false;
   }
-  ticker_count++;
+  timer_count++;
   slot->used = true;
-  ticker->slot = slot;
-  ticker->session = session;
-  if (!create_timer(ticker)) {
+  timer->slot = slot;
+  timer->handler = handler;
+  timer->context = context;
+  if (!create_timer(timer)) {
     lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
                   "cannot create a CPU timer: %s; choose another engine",
                   strerror(errno));
-    lp_ticker_stop(ticker);
+    lp_cpu_timer_stop(timer);
     return false;
   }
-  slot->ticker = ticker;
+  slot->timer = timer;
   return true;
 }
 
-void lp_ticker_stop(lp_ticker *ticker) {
-  if (ticker->slot == NULL) {
+void lp_cpu_timer_stop(lp_cpu_timer *timer) {
+  if (timer->slot == NULL) {
     return;
   }
-  detach(ticker);
-  ticker->slot->used = false;
-  ticker->slot = NULL;
-  if (--ticker_count == 0 && is_installed()) {
+  detach(timer);
+  timer->slot->used = false;
+  timer->slot = NULL;
+  if (--timer_count == 0 && is_installed()) {
     sigaction(TICK_SIGNAL, &previous_action, NULL);
   }
 }
 
-void lp_ticker_move(lp_ticker *ticker) {
-  if (ticker->slot != NULL) {
-    detach(ticker);
-    create_timer(ticker);
-    ticker->slot->ticker = ticker;
+void lp_cpu_timer_move(lp_cpu_timer *timer) {
+  if (timer->slot != NULL) {
+    detach(timer);
+    create_timer(timer);
+    timer->slot->timer = timer;
   }
 }
 
-void lp_ticker_forget(lp_ticker *ticker) {
-  ticker->has_timer = false;
-  if (ticker->slot != NULL) {
-    ticker->slot->handlers = 0;
+void lp_cpu_timer_forget(lp_cpu_timer *timer) {
+  timer->has_timer = false;
+  if (timer->slot != NULL) {
+    timer->slot->handlers = 0;
   }
 }
 
-void lp_ticker_arm(lp_ticker *ticker, int64_t time_ns) {
+void lp_cpu_timer_arm(lp_cpu_timer *timer, int64_t time_ns) {
   struct itimerspec once = {.it_value = lp_timespec(time_ns > 0 ? time_ns : 1)};
-  if (ticker->has_timer) {
-    ticker->armed = true;
-    timer_settime(ticker->timer, 0, &once, NULL);
+  if (timer->has_timer) {
+    timer->armed = true;
+    timer_settime(timer->id, 0, &once, NULL);
   }
 }
 
-bool lp_ticker_was_taken(const lp_ticker *ticker) {
-  return ticker->slot != NULL && !is_installed();
+bool lp_cpu_timer_was_taken(const lp_cpu_timer *timer) {
+  return timer->slot != NULL && !is_installed();
+}
+
+bool lp_cpu_timer_is_blocked(void) {
+  sigset_t blocked;
+  return pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 &&
+         sigismember(&blocked, TICK_SIGNAL) == 1;
 }

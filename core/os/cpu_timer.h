@@ -8,29 +8,40 @@
 
 #include "os/clock.h"
 
-typedef struct lp_ticker {
-  struct lp_ticker_slot *slot; /* NULL unless it has started */
-  timer_t timer;
+/* It runs in a signal handler. `is_tick` is false for a nudge. */
+typedef void lp_cpu_timer_handler(void *context,
+                                  const lineprof_registers *registers,
+                                  bool is_tick);
+
+typedef struct lp_cpu_timer {
+  struct lp_cpu_timer_slot *slot; /* NULL unless it has started */
+  timer_t id;
+  int thread;
   atomic_bool has_timer;
   atomic_bool armed;
-  lineprof_session *session;
-} lp_ticker;
+  lp_cpu_timer_handler *handler;
+  void *context;
+} lp_cpu_timer;
 
 /* The process's lock is held for these two. */
-bool lp_ticker_start(lp_ticker *ticker, lineprof_session *session,
-                     lineprof_error *error);
-void lp_ticker_stop(lp_ticker *ticker); /* no handler runs afterwards */
+bool lp_cpu_timer_start(lp_cpu_timer *timer, lp_cpu_timer_handler *handler,
+                        void *context, lineprof_error *error);
+void lp_cpu_timer_stop(lp_cpu_timer *timer); /* no handler runs afterwards */
 
 /* Follows the calling thread from here on. */
-void lp_ticker_move(lp_ticker *ticker);
+void lp_cpu_timer_move(lp_cpu_timer *timer);
 
 /* A child inherits no timers, and their numbers are free for others. */
-void lp_ticker_forget(lp_ticker *ticker);
+void lp_cpu_timer_forget(lp_cpu_timer *timer);
 
 /* Safe in a signal handler. */
-void lp_ticker_arm(lp_ticker *ticker, int64_t time_ns);
+void lp_cpu_timer_arm(lp_cpu_timer *timer, int64_t time_ns);
 
-/* Whether the program has taken the signal for itself. */
-bool lp_ticker_was_taken(const lp_ticker *ticker);
+/* From another signal's handler: calls those of this thread's timers now. */
+void lp_cpu_timers_nudge(void);
+
+/* Whether the program has taken the signal, or blocks it on this thread. */
+bool lp_cpu_timer_was_taken(const lp_cpu_timer *timer);
+bool lp_cpu_timer_is_blocked(void);
 
 #endif

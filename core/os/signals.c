@@ -1,6 +1,7 @@
 #include "os/signals.h"
 
 #include "os/clock.h"
+#include "os/cpu_timer.h"
 #include "os/disguise.h"
 #include "os/interruption.h"
 #include "os/wakeup.h"
@@ -298,6 +299,7 @@ static void on_toggle(int number) {
     atomic_compare_exchange_strong(&first_toggles[number], &never,
                                    lp_wall_time());
     toggles[number]++;
+    lp_cpu_timers_nudge();
     lp_timer_wake();
   }
   errno = saved_errno;

@@ -149,7 +149,8 @@ static int64_t fell_through(const sum *self, const arrivals *into) {
 static int64_t hits_at(const sum *self, int at) {
   const lineprof_flow *flows = self->tally->flows;
   const arrivals *into = &self->into[at];
-  const lineprof_flow *before = &flows[into->before];
+  const lineprof_flow *before =
+      &flows[into->before > 0 ? into->before : at - 1];
   if (flows[at].flags & LINEPROF_FLOW_PROLOGUE) {
     return 0;
   }

@@ -9,6 +9,12 @@ static inline void end(lineprof_recorder *recorder) {
   lp_gate_leave(&recorder->gate);
 }
 
+void lineprof_begin_event(lineprof_recorder *recorder) {
+  begin(recorder, false);
+}
+
+void lineprof_end_event(lineprof_recorder *recorder) { end(recorder); }
+
 static inline bool has_frames(const lineprof_recorder *recorder) {
   return recorder->top != recorder->running->frames;
 }

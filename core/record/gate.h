@@ -18,28 +18,31 @@ typedef struct lp_gate_keeper {
 } lp_gate_keeper;
 
 typedef struct lp_gate {
-  atomic_bool busy;
+  atomic_uint busy; /* how many events have begun: a host's can hold others */
   atomic_bool closed;
-  bool locked; /* by the running event */
+  bool locked; /* by the outermost */
   lp_gate_keeper keeper;
 } lp_gate;
 
 static inline void lp_gate_enter(lp_gate *gate, bool may_poll) {
-  atomic_store_explicit(&gate->busy, true, memory_order_relaxed);
+  unsigned depth = atomic_load_explicit(&gate->busy, memory_order_relaxed) + 1;
+  atomic_store_explicit(&gate->busy, depth, memory_order_relaxed);
   atomic_signal_fence(memory_order_seq_cst);
   if (__builtin_expect(
-          atomic_load_explicit(&gate->closed, memory_order_acquire), 0)) {
+          atomic_load_explicit(&gate->closed, memory_order_acquire), 0) &&
+      depth == 1) {
     gate->keeper.lock(gate->keeper.context, may_poll);
     gate->locked = true;
   }
 }
 
 static inline void lp_gate_leave(lp_gate *gate) {
-  if (__builtin_expect(gate->locked, 0)) {
+  unsigned depth = atomic_load_explicit(&gate->busy, memory_order_relaxed) - 1;
+  if (__builtin_expect(gate->locked, 0) && depth == 0) {
     gate->locked = false;
     gate->keeper.unlock(gate->keeper.context);
   }
-  atomic_store_explicit(&gate->busy, false, memory_order_release);
+  atomic_store_explicit(&gate->busy, depth, memory_order_release);
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include "os/signals.h"
 #include "os/wakeup.h"
 #include "session/process.h"
+#include "session/visit.h"
 
 #include <errno.h>
 
@@ -13,6 +14,7 @@ void lineprof_session_poll(lineprof_session *session) {
   }
   lineprof_session_hold(session);
   if (session->lock_depth == 0 && !session->stopped) {
+    lp_timer_pass_toggles(session);
     lp_session_serve(session);
   }
   lineprof_session_release(session);

@@ -161,7 +161,7 @@ static void finish_own_session(lineprof_session *session) {
   if (is_on_this_thread(session) || process.deserted) {
     if (safe && session->begun) {
       session->requests |= LP_REQUEST_FINISH;
-      lp_session_serve(session);
+      lp_session_serve_from_outside(session);
     }
     session->finished = true;
   }
@@ -205,7 +205,7 @@ static void on_fork_in_child(void) {
   for (lineprof_session *session = process.sessions; session != NULL;
        session = session->next) {
     lp_mutex_init(&session->mutex);
-    lp_ticker_forget(&session->ticker);
+    lp_cpu_timer_forget(&session->cpu_timer);
     if (!is_on_this_thread(session)) {
       session->finished = true;
     } else if (session->begun && !session->finished) {
@@ -234,14 +234,16 @@ static bool is_name_taken(const lp_destination *destination) {
   return false;
 }
 
-static bool start_ticker(lineprof_session *session, lineprof_error *error) {
+static bool start_cpu_timer(lineprof_session *session, lineprof_error *error) {
   if (session->host.timing == LINEPROF_TIMING_SIGNAL) {
-    return lp_ticker_start(&session->ticker, session, error);
+    return lp_cpu_timer_start(&session->cpu_timer, lp_session_on_signal,
+                              session, error);
   }
   /* To reach a VM whose hooks are off. Without it, the next call does. */
   if (session->held && session->host.interrupt != NULL &&
       session->host.timing == LINEPROF_TIMING_EVENTS) {
-    lp_ticker_start(&session->ticker, session, NULL);
+    lp_cpu_timer_start(&session->cpu_timer, lp_session_on_signal, session,
+                       NULL);
   }
   return true;
 }
@@ -287,13 +289,13 @@ bool lp_process_add(lineprof_session *session, lineprof_error *error) {
       add_handlers(error) &&
       lp_destination_choose(&session->destination, is_name_taken, error) &&
       lp_destination_check(&session->destination, error) &&
-      start_ticker(session, error) && start_services(session, error);
+      start_cpu_timer(session, error) && start_services(session, error);
   if (added) {
     join_schedule(session);
     session->next = process.sessions;
     process.sessions = session;
   } else {
-    lp_ticker_stop(&session->ticker);
+    lp_cpu_timer_stop(&session->cpu_timer);
   }
   unlock_all();
   return added;
@@ -302,7 +304,7 @@ bool lp_process_add(lineprof_session *session, lineprof_error *error) {
 void lp_process_restart_in_child(lineprof_session *session) {
   lineprof_error error;
   lock_all();
-  lp_ticker_move(&session->ticker);
+  lp_cpu_timer_move(&session->cpu_timer);
   lp_timer_catch_up(session);
   if (!lp_destination_choose(&session->destination, is_name_taken, &error) ||
       !start_services(session, &error)) {
@@ -320,7 +322,7 @@ void lp_process_remove(lineprof_session *session) {
   }
   if (*link != NULL) {
     *link = session->next;
-    lp_ticker_stop(&session->ticker);
+    lp_cpu_timer_stop(&session->cpu_timer);
     if (process.sessions == NULL) {
       stop_thread();
     }

@@ -1,41 +1,32 @@
 #include "session/sampler.h"
 
 #include "base/bounds.h"
-#include "options/options.h"
-#include "session/session.h"
-
-#include <sys/resource.h>
-
-#define SHORTEST_INTERVAL (150 * LP_MICROSECOND)
-#define LONGEST_INTERVAL (10 * LP_MILLISECOND)
-
-/*
- * The interval is the geometric mean of this and the time recorded, so the
- * number of samples grows with the square root of a run's length: about 200 in
- * 50 ms, 1,000 in a second and 3,000 in ten.
- */
-#define PACE INT64_C(4000)
+#include "record/frames.h"
 
 /* A program that has not blocked for this long is taken to be computing. */
 #define CALM (500 * LP_MILLISECOND)
 
+/* The kernel's own tick delays a timer by far less. */
+#define LATE (100 * LP_MILLISECOND)
+
 enum {
-  SETTLING_SHARE = 50, /* deep stacks slow the pace down to cost 1 part in 50 */
-  WATCH_FACTOR = 4,    /* looking for waits needs fewer ticks than sampling */
-  CALM_FACTOR = 3      /* and fewer still while there are none */
+  WATCH_FACTOR = 4, /* looking for waits needs fewer looks than sampling */
+  CALM_FACTOR = 3   /* and fewer still while there are none */
 };
 
-static bool uses_signal(const lineprof_session *session) {
-  return session->host.timing == LINEPROF_TIMING_SIGNAL;
+static bool uses_signal(const lp_sampler *sampler) {
+  return sampler->host->timing == LINEPROF_TIMING_SIGNAL;
 }
 
-static bool is_sampled(const lineprof_session *session) {
-  return session->host.timing != LINEPROF_TIMING_EVENTS;
+static bool is_sampled(const lp_sampler *sampler) {
+  return sampler->host->timing != LINEPROF_TIMING_EVENTS;
 }
 
-static lp_moment read_moment(lineprof_session *session) {
-  lineprof_recorder *recorder = session->recorder;
-  bool needs_cpu = recorder->cpu_clock || uses_signal(session);
+/* ---- Claiming time ----------------------------------------------------- */
+
+static lp_moment read_moment(lp_sampler *sampler) {
+  lineprof_recorder *recorder = sampler->recorder;
+  bool needs_cpu = recorder->cpu_clock || uses_signal(sampler);
   int64_t cpu = needs_cpu ? lp_cpu_clock_read(&recorder->cpu) : 0;
   return (lp_moment){lp_wall_time(), cpu};
 }
@@ -44,49 +35,189 @@ static int64_t claim_cpu(lp_sampler *sampler, int64_t cpu) {
   return lp_larger(cpu - atomic_exchange(&sampler->cpu_claimed, cpu), 0);
 }
 
-static int64_t unclaimed_wait(const lineprof_session *session, lp_moment now) {
-  int64_t wait = now.wall - now.cpu - session->sampler.wait_claimed;
-  return session->recorder->cpu_clock ? 0 : lp_larger(wait, 0);
+static int64_t unclaimed_wait(const lp_sampler *sampler, lp_moment now) {
+  int64_t wait = now.wall - now.cpu - sampler->wait_claimed;
+  return sampler->recorder->cpu_clock ? 0 : lp_larger(wait, 0);
 }
 
-static int64_t claim_wait(lineprof_session *session, lp_moment now) {
-  int64_t wait = unclaimed_wait(session, now);
-  session->sampler.wait_claimed += wait;
-  session->sampler.unseen_wait = 0;
-  return wait;
+static int64_t claim_wait(lp_sampler *sampler, int64_t time_ns) {
+  sampler->wait_claimed += time_ns;
+  sampler->unseen_wait = 0;
+  return time_ns;
 }
 
-/* How often the calling thread has given up its processor to wait. */
-static long count_blocks(void) {
-  struct rusage usage = {.ru_nvcsw = 0};
-  getrusage(RUSAGE_THREAD, &usage);
-  return usage.ru_nvcsw;
+void lp_sampler_start(lp_sampler *sampler) {
+  lp_moment now = read_moment(sampler);
+  lp_thread_usage usage = lp_own_usage();
+  *sampler = (lp_sampler){.host = sampler->host,
+                          .recorder = sampler->recorder,
+                          .cpu_timer = sampler->cpu_timer,
+                          .rate = sampler->rate,
+                          .filters = sampler->filters,
+                          .on = sampler->on,
+                          .wait.trace = sampler->wait.trace,
+                          .cpu_claimed = now.cpu,
+                          .wait_claimed = now.wall - now.cpu,
+                          .halted = now,
+                          .last_look = now.wall,
+                          .user_ns = usage.user_ns,
+                          .blocks = usage.blocks};
+  lp_pace_start(&sampler->pace, sampler->rate);
 }
 
-/* Whether the VM's thread has blocked since its last sample. */
-static bool notice_blocks(lp_sampler *sampler) {
-  long before = sampler->blocks;
-  if (!lineprof_on_timer_thread()) {
-    sampler->blocks = count_blocks();
+void lp_sampler_free(lp_sampler *sampler) {
+  if (sampler->recorder != NULL) {
+    lineprof_resize(sampler->recorder, sampler->wait.trace.frames, 0);
   }
-  if (sampler->blocks != before) {
-    sampler->calm_from = sampler->halted.wall + CALM;
+}
+
+void lp_sampler_halt(lp_sampler *sampler) {
+  if (is_sampled(sampler) && sampler->on) {
+    sampler->halted = read_moment(sampler);
   }
-  return sampler->blocks != before;
+}
+
+/* Moves the claims past the time since the halt, as if it had not been. */
+static void skip_to_now(lp_sampler *sampler) {
+  lp_moment now = read_moment(sampler);
+  int64_t wall = now.wall - sampler->halted.wall;
+  int64_t cpu = now.cpu - sampler->halted.cpu;
+  sampler->cpu_claimed += cpu;
+  sampler->wait_claimed += wall - cpu;
+  sampler->halted = now;
+  if (sampler->on) {
+    sampler->recorder->sampling_overhead_ns +=
+        sampler->recorder->cpu_clock ? cpu : wall;
+  }
+}
+
+void lp_sampler_go_on(lp_sampler *sampler) {
+  if (is_sampled(sampler) && sampler->on) {
+    skip_to_now(sampler);
+    if (uses_signal(sampler) && !sampler->cpu_timer->armed) {
+      lp_cpu_timer_arm(sampler->cpu_timer, sampler->pace.interval);
+    }
+  }
+}
+
+void lp_sampler_moved(lp_sampler *sampler) {
+  lp_thread_usage usage = lp_own_usage();
+  sampler->user_ns = usage.user_ns;
+  if (is_sampled(sampler) && sampler->on && sampler->recorder->cpu_clock) {
+    lineprof_add_loss(sampler->recorder,
+                      "The program moved to another OS thread, and its CPU "
+                      "time there was missed until the move was noticed. The "
+                      "wall clock misses nothing.");
+  }
+}
+
+/* ---- Placing samples --------------------------------------------------- */
+
+/* A host that filters by stack wants no time that has none. */
+static void book_row(lp_sampler *sampler, int row, lineprof_sample sample) {
+  lineprof_frame frame = {.function = sampler->recorder->rows[row]};
+  if ((sample.time_ns > 0 || sample.count > 0) && !sampler->filters) {
+    lineprof_add_stack(sampler->recorder, &frame, row != LINEPROF_ROW_OUTSIDE,
+                       sample.time_ns, sample.count);
+  }
+}
+
+static lineprof_tracing trace(lp_sampler *sampler) {
+  sampler->recorder->trace.depth = 0;
+  lineprof_tracing tracing = sampler->host->trace(sampler->host->context);
+  lp_trace_finish(sampler->recorder);
+  return tracing;
+}
+
+static void place_pending(lp_sampler *sampler) {
+  const lineprof_host *host = sampler->host;
+  size_t count = sampler->pending_count;
+  if (host->trace == NULL) {
+    sampler->pending_count = 0;
+    host->sample(host->context, sampler->pending, count);
+    return;
+  }
+  lineprof_tracing tracing = trace(sampler);
+  for (size_t index = 0; tracing == LINEPROF_TRACED && index < count; index++) {
+    lp_trace_book(sampler->recorder, &sampler->recorder->trace,
+                  sampler->pending[index]);
+  }
+  sampler->pending_count = tracing == LINEPROF_TRACE_LATER ? count : 0;
+}
+
+static void add_pending(lp_sampler *sampler, lineprof_sample sample) {
+  size_t count = sampler->pending_count;
+  if (count == 0 || (count < LP_MAX_PENDING &&
+                     sampler->pending[count - 1].position != sample.position)) {
+    sampler->pending[count++] = (lineprof_sample){.position = sample.position};
+  }
+  sampler->pending[count - 1].time_ns += sample.time_ns;
+  sampler->pending[count - 1].count += sample.count;
+  sampler->pending_count = count;
+}
+
+/* ---- Waits, which a timer on CPU time never fires in -------------------- */
+
+static void add_weight(lp_weight *weight, int64_t time_ns, int64_t count) {
+  weight->time_ns += time_ns;
+  weight->count += count;
+}
+
+static void book_wait(lp_sampler *sampler, int64_t time_ns, int64_t count) {
+  lp_wait *wait = &sampler->wait;
+  claim_wait(sampler, time_ns);
+  if (sampler->host->trace == NULL) {
+    add_weight(&sampler->ticks[wait->activity], time_ns, count);
+  } else if (wait->tracing == LINEPROF_TRACED) {
+    lp_trace_book(sampler->recorder, &wait->trace,
+                  (lineprof_sample){NULL, time_ns, count});
+  }
+}
+
+/* The wait keeps the frames, and the recorder gets its old buffer. */
+static bool open_wait(lp_sampler *sampler, lp_moment now) {
+  const lineprof_host *host = sampler->host;
+  lp_wait *wait = &sampler->wait;
+  wait->cpu = now.cpu;
+  wait->activity = host->interrupt(host->context, NULL);
+  wait->tracing = host->trace != NULL ? trace(sampler) : LINEPROF_TRACED;
+  lp_trace spare = wait->trace;
+  wait->trace = sampler->recorder->trace;
+  sampler->recorder->trace = spare;
+  return wait->tracing != LINEPROF_TRACE_LATER;
 }
 
 /*
- * Time off the CPU belongs to the running code only if the scheduler took it.
- * If the thread blocked, the time is kept for the next wait that a tick sees.
+ * The time off the processor since the last look goes to the wait that was seen
+ * then or to the one seen now, and half to each if there are two.
  */
-static int64_t claim_time_off(lineprof_session *session) {
-  lp_sampler *sampler = &session->sampler;
-  bool has_blocked = notice_blocks(sampler);
-  if (sampler->saw_wait) {
-    return claim_wait(session, sampler->halted);
+static void look_for_wait(lp_sampler *sampler) {
+  lp_wait *wait = &sampler->wait;
+  lp_moment now = read_moment(sampler);
+  bool asleep = lp_is_asleep(&sampler->sleep, &sampler->recorder->cpu, now.cpu);
+  if (wait->is_open && !(asleep && now.cpu == wait->cpu)) {
+    book_wait(sampler, unclaimed_wait(sampler, now) / (asleep ? 2 : 1), 0);
   }
-  int64_t wait = unclaimed_wait(session, sampler->halted);
-  if (has_blocked) {
+  /* On the CPU clock too, since the state may be running on another thread. */
+  wait->is_open = asleep && open_wait(sampler, now);
+  if (wait->is_open && !sampler->recorder->cpu_clock) {
+    book_wait(sampler, unclaimed_wait(sampler, now), 1);
+  }
+  if (asleep) {
+    sampler->calm_from = now.wall + CALM;
+  }
+}
+
+/*
+ * Time off the processor belongs to running code only if the scheduler took it.
+ * If the thread blocked, the time is kept for the next wait that a look finds.
+ */
+static int64_t claim_preemption(lp_sampler *sampler) {
+  int64_t wait = unclaimed_wait(sampler, sampler->halted);
+  long blocks = lp_own_usage().blocks;
+  if (blocks != sampler->blocks) {
+    sampler->blocks = blocks;
+    sampler->calm_from = sampler->halted.wall + CALM;
     sampler->unseen_wait = wait;
   }
   int64_t preempted = lp_larger(wait - sampler->unseen_wait, 0);
@@ -94,301 +225,171 @@ static int64_t claim_time_off(lineprof_session *session) {
   return preempted;
 }
 
-/* From half to one and a half times, so that no loop keeps in step. */
-static int64_t jitter(lp_sampler *sampler, int64_t interval) {
-  uint64_t random = sampler->random * UINT64_C(6364136223846793005) + 1;
-  sampler->random = random;
-  return interval / 2 + (int64_t)((random >> 16) % (uint64_t)(interval + 1));
+/* ---- Ticks of the CPU timer -------------------------------------------- */
+
+static void note_blocked_signal(lp_sampler *sampler) {
+  lineprof_add_loss(sampler->recorder,
+                    "The program blocked SIGURG, which sampling needs. The "
+                    "time that it ran meanwhile is in (after the last sample). "
+                    "Leave that signal unblocked, or choose another engine.");
 }
 
-static int64_t geometric_mean(int64_t left, int64_t right, int64_t guess) {
-  for (int round = 0; round < 3; round++) {
-    guess = (guess + left * right / guess) / 2 + 1;
+/* Each kind of tick has its share of the time that the scheduler took. */
+static void add_preemption(lp_sampler *sampler, lineprof_sample *samples) {
+  int64_t total = 0;
+  for (int kind = 0; kind < LP_TICK_KINDS; kind++) {
+    total += samples[kind].time_ns;
   }
-  return guess;
-}
-
-static void set_pace(lineprof_session *session) {
-  lp_sampler *sampler = &session->sampler;
-  int64_t rate = lp_options_number(session->options, LP_OPTION_RATE);
-  int64_t interval = LONGEST_INTERVAL;
-  if (rate > 0) {
-    interval = LP_SECOND / rate;
-  } else if (sampler->sampled_ns < LONGEST_INTERVAL * LONGEST_INTERVAL / PACE) {
-    interval = lp_larger(SHORTEST_INTERVAL,
-                         geometric_mean(sampler->sampled_ns, PACE,
-                                        lp_larger(sampler->interval, 1)));
-  }
-  int64_t least = sampler->settling_ns * (rate > 0 ? 4 : SETTLING_SHARE);
-  sampler->interval = lp_larger(interval, least);
-}
-
-void lp_sampler_start(lineprof_session *session) {
-  lp_sampler *sampler = &session->sampler;
-  lp_moment now = read_moment(session);
-  *sampler = (lp_sampler){.cpu_claimed = now.cpu,
-                          .wait_claimed = now.wall - now.cpu,
-                          .halted = now,
-                          .last_tick = now.wall,
-                          .blocks = count_blocks(),
-                          .random = (uint64_t)now.wall};
-  set_pace(session);
-}
-
-void lp_sampler_halt(lineprof_session *session) {
-  lp_sampler *sampler = &session->sampler;
-  if (is_sampled(session) && session->recording) {
-    sampler->halted = read_moment(session);
-  }
-}
-
-void lp_sampler_moved(lineprof_session *session) {
-  if (is_sampled(session) && session->recording &&
-      session->recorder->cpu_clock) {
-    lineprof_add_loss(session->recorder,
-                      "The program moved to another OS thread, and its CPU "
-                      "time there was missed until the move was noticed. The "
-                      "wall clock misses nothing.");
-  }
-}
-
-/* Moves the claims past the time since the halt, as if it had not been. */
-static void skip_to_now(lineprof_session *session) {
-  lp_sampler *sampler = &session->sampler;
-  lp_moment now = read_moment(session);
-  int64_t wall = now.wall - sampler->halted.wall;
-  int64_t cpu = now.cpu - sampler->halted.cpu;
-  sampler->cpu_claimed += cpu;
-  sampler->wait_claimed += wall - cpu;
-  sampler->halted = now;
-  if (session->recording) {
-    session->recorder->sampling_overhead_ns +=
-        session->recorder->cpu_clock ? cpu : wall;
-  }
-}
-
-void lp_sampler_account(lineprof_session *session) {
-  if (is_sampled(session)) {
-    skip_to_now(session);
-  }
-}
-
-void lp_sampler_go_on(lineprof_session *session) {
-  if (is_sampled(session) && session->recording) {
-    skip_to_now(session);
-    if (uses_signal(session) && !session->ticker.armed) {
-      lp_ticker_arm(&session->ticker, session->sampler.interval);
-    }
-  }
-}
-
-/* A host that filters by stack wants no time that has none. */
-static bool wants_stackless_time(const lineprof_session *session) {
-  return !uses_signal(session) || !session->options->values[LP_OPTION_WRAPPED];
-}
-
-int64_t lp_sampler_unclaimed(lineprof_session *session) {
-  const lp_sampler *sampler = &session->sampler;
-  if (!is_sampled(session) || !wants_stackless_time(session)) {
-    return 0;
-  }
-  return lp_larger(sampler->halted.cpu - sampler->cpu_claimed, 0) +
-         unclaimed_wait(session, sampler->halted);
-}
-
-static lineprof_sample take_weight(lp_weight *weight) {
-  return (lineprof_sample){NULL, atomic_exchange(&weight->time_ns, 0),
-                           atomic_exchange(&weight->count, 0)};
-}
-
-static void settle_row(lineprof_session *session, lineprof_activity activity,
-                       lineprof_row row) {
-  lineprof_sample sample = take_weight(&session->sampler.weights[activity]);
-  lineprof_frame frame = {.function = session->recorder->rows[row]};
-  if ((sample.time_ns > 0 || sample.count > 0) &&
-      wants_stackless_time(session)) {
-    lineprof_add_stack(session->recorder, &frame, row != LINEPROF_ROW_OUTSIDE,
-                       sample.time_ns, sample.count);
-  }
-}
-
-static lp_weight *heaviest_weight(lp_sampler *sampler) {
-  lp_weight *heaviest = sampler->weights;
-  for (int activity = 1; activity < LP_ACTIVITIES; activity++) {
-    if (sampler->weights[activity].time_ns > heaviest->time_ns) {
-      heaviest = &sampler->weights[activity];
-    }
-  }
-  return heaviest;
-}
-
-/* A tick outside scripts has the next script poll, so kinds seldom mix. */
-static void add_time_off(lineprof_session *session) {
-  lp_sampler *sampler = &session->sampler;
-  lp_weight *weight = sampler->blocked
-                          ? &sampler->weights[LINEPROF_ACTIVITY_RUNNING]
-                          : heaviest_weight(sampler);
-  if (weight->count > 0) {
-    weight->time_ns += claim_time_off(session);
-    sampler->blocked = sampler->saw_wait = false;
-  }
-}
-
-static void collect_signals(lineprof_session *session) {
-  lp_sampler *sampler = &session->sampler;
-  add_time_off(session);
-  settle_row(session, LINEPROF_ACTIVITY_IDLE, LINEPROF_ROW_OUTSIDE);
-  settle_row(session, LINEPROF_ACTIVITY_HIDDEN, LINEPROF_ROW_UNSEEN);
-  lineprof_sample sample =
-      take_weight(&sampler->weights[LINEPROF_ACTIVITY_RUNNING]);
-  if (sample.count > 0) {
-    sampler->pending[sampler->pending_count++] = sample;
-  }
-}
-
-void lp_sampler_settle(lineprof_session *session) {
-  lp_sampler *sampler = &session->sampler;
-  if (uses_signal(session)) {
-    collect_signals(session);
-  }
-  size_t count = sampler->pending_count;
-  if (count > 0) {
-    int64_t start = lp_wall_time();
-    sampler->pending_count = 0;
-    session->host.sample(session->host.context, sampler->pending, count);
-    /* It rises slowly, because being preempted once is not a deep stack. */
-    int64_t cost = lp_wall_time() - start;
-    int64_t most = 2 * sampler->settling_ns + LP_MICROSECOND;
-    sampler->settling_ns = lp_smaller(cost, most);
-    set_pace(session);
-  }
-}
-
-static bool clock_moves(lineprof_session *session, int64_t since) {
-  return lp_cpu_clock_read(&session->recorder->cpu) > since;
-}
-
-/*
- * A thread whose CPU clock stands still is blocked, unless this very thread
- * has taken its processor. Stepping aside for a moment tells which.
- */
-static bool is_blocked(lineprof_session *session, int64_t cpu) {
-  if (clock_moves(session, cpu)) {
-    return false;
-  }
-  if (cpu != session->sampler.blocked_cpu) {
-    lp_sleep(20 * LP_MICROSECOND);
-    if (clock_moves(session, cpu)) {
-      return false;
-    }
-  }
-  session->sampler.blocked_cpu = cpu;
-  return true;
-}
-
-/* The VM may have moved to another thread, which only a poll can reveal. */
-static void ask_for_thread(lineprof_session *session) {
-  session->host.interrupt(session->host.context, NULL);
-}
-
-static void watch_for_moves(lineprof_session *session) {
-  int64_t before = session->sampler.blocked_cpu;
-  session->sampler.blocked_cpu = lp_cpu_clock_read(&session->recorder->cpu);
-  if (session->sampler.blocked_cpu == before) {
-    ask_for_thread(session);
-  }
-}
-
-static void sample_position(lineprof_session *session) {
-  lp_sampler *sampler = &session->sampler;
-  lp_moment now = read_moment(session);
-  if (session->recorder->cpu_clock && is_blocked(session, now.cpu)) {
-    ask_for_thread(session);
+  if (total == 0 || lineprof_on_timer_thread()) {
     return;
   }
-  int64_t weight = claim_cpu(sampler, now.cpu) + claim_wait(session, now);
+  double factor = (double)claim_preemption(sampler) / (double)total;
+  for (int kind = 0; kind < LP_TICK_KINDS; kind++) {
+    samples[kind].time_ns += (int64_t)(factor * (double)samples[kind].time_ns);
+  }
+}
+
+static void collect_ticks(lp_sampler *sampler) {
+  lineprof_sample samples[LP_TICK_KINDS];
+  if (sampler->wait.is_open) {
+    book_wait(sampler, unclaimed_wait(sampler, sampler->halted), 0);
+    sampler->wait.is_open = false;
+  }
+  for (int kind = 0; kind < LP_TICK_KINDS; kind++) {
+    lp_weight *weight = &sampler->ticks[kind];
+    samples[kind] =
+        (lineprof_sample){NULL, atomic_exchange(&weight->time_ns, 0),
+                          atomic_exchange(&weight->count, 0)};
+  }
+  add_preemption(sampler, samples);
+  book_row(sampler, LINEPROF_ROW_OUTSIDE, samples[LINEPROF_ACTIVITY_IDLE]);
+  book_row(sampler, LINEPROF_ROW_UNSEEN, samples[LINEPROF_ACTIVITY_HIDDEN]);
+  if (samples[LP_TICK_WAS_BLOCKED].time_ns > 0) {
+    book_row(sampler, LP_ROW_UNSAMPLED, samples[LP_TICK_WAS_BLOCKED]);
+    note_blocked_signal(sampler);
+  }
+  lineprof_sample running = samples[LINEPROF_ACTIVITY_RUNNING];
+  if (running.count > 0 || running.time_ns > 0) {
+    add_pending(sampler, running);
+  }
+}
+
+/* A long system call delays a tick too, but that is no time in user code. */
+static bool was_blocked(lp_sampler *sampler, int64_t claimed) {
+  int64_t user_ns = lp_own_usage().user_ns;
+  int64_t ran = user_ns - atomic_exchange(&sampler->user_ns, user_ns);
+  int64_t late = LATE + 2 * sampler->pace.interval;
+  return claimed > late && ran > claimed / 2;
+}
+
+void lp_sampler_tick(lp_sampler *sampler, const lineprof_registers *registers) {
+  const lineprof_host *host = sampler->host;
+  if (registers != NULL) {
+    lineprof_activity activity = host->interrupt(host->context, registers);
+    if (sampler->on) {
+      int64_t cpu = lp_cpu_clock_read(&sampler->recorder->cpu);
+      int64_t claimed = claim_cpu(sampler, cpu);
+      bool blocked = was_blocked(sampler, claimed);
+      add_weight(&sampler->ticks[blocked ? LP_TICK_WAS_BLOCKED : (int)activity],
+                 claimed, !blocked);
+    }
+  }
+  if (sampler->on) {
+    lp_cpu_timer_arm(sampler->cpu_timer,
+                     lp_pace_jitter(&sampler->pace, sampler->pace.interval));
+  }
+}
+
+/* ---- What the session calls -------------------------------------------- */
+
+void lp_sampler_settle(lp_sampler *sampler) {
+  if (uses_signal(sampler)) {
+    collect_ticks(sampler);
+  }
+  if (sampler->pending_count > 0) {
+    int64_t start = lp_wall_time();
+    place_pending(sampler);
+    if (!lineprof_on_timer_thread()) {
+      lp_pace_add_cost(&sampler->pace, lp_wall_time() - start);
+    }
+  }
+}
+
+void lp_sampler_switch(lp_sampler *sampler, bool on) {
+  lp_sampler_settle(sampler);
+  if (is_sampled(sampler)) {
+    skip_to_now(sampler);
+  }
+  sampler->on = on;
+}
+
+int64_t lp_sampler_unplaced(lp_sampler *sampler) {
+  int64_t cpu = lp_larger(sampler->halted.cpu - sampler->cpu_claimed, 0);
+  if (uses_signal(sampler) && cpu > LATE / 4 + 2 * sampler->pace.interval &&
+      !lineprof_on_timer_thread() && lp_cpu_timer_is_blocked()) {
+    note_blocked_signal(sampler);
+  }
+  if (!is_sampled(sampler) || sampler->filters) {
+    return 0;
+  }
+  int64_t time_ns = cpu + unclaimed_wait(sampler, sampler->halted);
+  for (size_t index = 0; index < sampler->pending_count; index++) {
+    time_ns += sampler->pending[index].time_ns;
+  }
+  return time_ns;
+}
+
+static void sample_position(lp_sampler *sampler) {
+  const lineprof_host *host = sampler->host;
+  lineprof_recorder *recorder = sampler->recorder;
+  lp_moment now = read_moment(sampler);
+  /* The VM may have moved to another thread, which only a poll can reveal. */
+  if (recorder->cpu_clock &&
+      lp_is_asleep(&sampler->sleep, &recorder->cpu, now.cpu)) {
+    host->interrupt(host->context, NULL);
+    return;
+  }
+  int64_t weight = claim_cpu(sampler, now.cpu) +
+                   claim_wait(sampler, unclaimed_wait(sampler, now));
   /* Last, because from here on the VM waits for the mutex. */
-  const void *position = session->host.position(session->host.context);
-  size_t count = sampler->pending_count;
-  if (count == 0 || (count < LP_MAX_PENDING &&
-                     sampler->pending[count - 1].position != position)) {
-    sampler->pending[count++] = (lineprof_sample){.position = position};
-  }
-  sampler->pending[count - 1].time_ns += weight;
-  sampler->pending[count - 1].count++;
-  sampler->pending_count = count;
-}
-
-/* The CPU timer never fires in a blocked call, whose wall time counts too. */
-static void watch_for_waits(lineprof_session *session) {
-  lp_sampler *sampler = &session->sampler;
-  lp_moment now = read_moment(session);
-  if (is_blocked(session, now.cpu)) {
-    lineprof_activity activity =
-        session->host.interrupt(session->host.context, NULL);
-    sampler->weights[activity].time_ns += claim_wait(session, now);
-    sampler->weights[activity].count++;
-    sampler->blocked |= activity == LINEPROF_ACTIVITY_RUNNING;
-    sampler->saw_wait = true;
-    sampler->last_blocked = now.wall;
+  lineprof_sample sample = {host->position(host->context), weight, 1};
+  if (sample.position == LINEPROF_POSITION_IDLE) {
+    book_row(sampler, LINEPROF_ROW_OUTSIDE, sample);
+  } else {
+    add_pending(sampler, sample);
   }
 }
 
-static int64_t watch_interval(const lp_sampler *sampler, int64_t now) {
-  int64_t interval = sampler->interval;
-  interval = lp_larger(lp_smaller(interval * WATCH_FACTOR, LONGEST_INTERVAL),
+static int64_t look_interval(const lp_sampler *sampler, int64_t now) {
+  int64_t interval = sampler->pace.interval;
+  if (!uses_signal(sampler)) {
+    /* Short resumptions need looks too, but a long pause must stay cheap. */
+    return sampler->on ? interval : lp_larger(interval, LP_MILLISECOND);
+  }
+  interval = lp_larger(lp_smaller(interval * WATCH_FACTOR, LP_LONGEST_INTERVAL),
                        interval);
   return now < sampler->calm_from ? interval : interval * CALM_FACTOR;
 }
 
-int64_t lp_sampler_tick(lineprof_session *session, int64_t now) {
-  lp_sampler *sampler = &session->sampler;
-  if (!is_sampled(session) || session->finished) {
+int64_t lp_sampler_look(lp_sampler *sampler, int64_t now, bool held) {
+  if (!is_sampled(sampler)) {
     return INT64_MAX;
   }
-  /* Ticking a little early lets many sessions share one wake-up. */
-  if (now < sampler->next_tick - sampler->interval / 2) {
-    return sampler->next_tick;
+  /* Looking a little early lets many sessions share one wake-up. */
+  if (now < sampler->next_look - sampler->pace.interval / 2) {
+    return sampler->next_look;
   }
-  if (session->recording) {
-    sampler->sampled_ns += now - sampler->last_tick;
+  lp_pace_add_time(&sampler->pace, sampler->on ? now - sampler->last_look : 0);
+  sampler->last_look = now;
+  if (sampler->on && uses_signal(sampler)) {
+    int64_t start = lp_own_cpu_time();
+    look_for_wait(sampler);
+    lp_pace_add_copying(&sampler->pace, lp_own_cpu_time() - start);
+  } else if (sampler->on) {
+    sample_position(sampler);
   }
-  sampler->last_tick = now;
-  set_pace(session);
-  int64_t interval = sampler->interval;
-  if (session->held) {
-    interval = LONGEST_INTERVAL;
-  } else if (uses_signal(session)) {
-    interval = watch_interval(sampler, now);
-  } else if (!session->recording) {
-    /* Short resumptions need ticks too, but a long pause must stay cheap. */
-    interval = lp_larger(interval, LP_MILLISECOND);
-  }
-  sampler->next_tick = now + jitter(sampler, interval);
-  if (session->recording && !uses_signal(session)) {
-    sample_position(session);
-  } else if (session->recording && !session->recorder->cpu_clock) {
-    watch_for_waits(session);
-  } else if (session->recording) {
-    watch_for_moves(session);
-  }
-  return sampler->next_tick;
-}
-
-void lp_sampler_signal(lineprof_session *session,
-                       const lineprof_registers *registers) {
-  lp_sampler *sampler = &session->sampler;
-  bool sampling = uses_signal(session) && session->recording;
-  if (!session->inside && !session->finished) {
-    lineprof_activity activity =
-        session->host.interrupt(session->host.context, registers);
-    if (sampling) {
-      int64_t cpu = lp_cpu_clock_read(&session->recorder->cpu);
-      sampler->weights[activity].time_ns += claim_cpu(sampler, cpu);
-      sampler->weights[activity].count++;
-    }
-  }
-  if (sampling) {
-    lp_ticker_arm(&session->ticker, jitter(sampler, sampler->interval));
-  }
+  int64_t interval = held ? LP_LONGEST_INTERVAL : look_interval(sampler, now);
+  return sampler->next_look =
+             now + lp_pace_jitter(&sampler->pace,
+                                  lp_larger(interval, sampler->pace.rest_ns));
 }

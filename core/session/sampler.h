@@ -1,5 +1,5 @@
 /*
- * Decides when to sample, and what each sample weighs.
+ * Takes the samples of one session, and decides what each weighs.
  *
  * A sample claims all the time since the last one, as measured, so late or
  * missing ticks lose nothing. Time while the session is paused, or locked for
@@ -8,9 +8,15 @@
 #ifndef LINEPROF_SESSION_SAMPLER_H
 #define LINEPROF_SESSION_SAMPLER_H
 
-#include "os/clock.h"
+#include "os/cpu_timer.h"
+#include "os/waits.h"
+#include "record/recorder.h"
+#include "timing/pace.h"
 
-enum { LP_MAX_PENDING = 128, LP_ACTIVITIES = LINEPROF_ACTIVITY_HIDDEN + 1 };
+enum { LP_MAX_PENDING = 128 };
+
+/* A tick's time belongs to a lineprof_activity, or to this. */
+enum { LP_TICK_WAS_BLOCKED = LINEPROF_ACTIVITY_HIDDEN + 1, LP_TICK_KINDS };
 
 typedef struct lp_moment {
   int64_t wall;
@@ -22,7 +28,23 @@ typedef struct lp_weight {
   _Atomic int64_t count;
 } lp_weight;
 
+/* The wait that the timer thread found the VM in, when it last looked. */
+typedef struct lp_wait {
+  bool is_open; /* it may have gone on since */
+  int64_t cpu;  /* where the CPU clock stood */
+  lineprof_tracing tracing;
+  lp_trace trace;
+  lineprof_activity activity; /* in its place, for a host with no `trace` */
+} lp_wait;
+
 typedef struct lp_sampler {
+  const lineprof_host *host;
+  lineprof_recorder *recorder;
+  lp_cpu_timer *cpu_timer;
+  int64_t rate;
+  bool filters; /* the host keeps only the samples inside wrapped calls */
+  atomic_bool on;
+
   /*
    * Time is claimed up to these readings, of the CPU clock and of the wall
    * clock less the CPU clock. Without a CPU clock, all time is the latter.
@@ -31,42 +53,49 @@ typedef struct lp_sampler {
   int64_t wait_claimed;
   lp_moment halted;
 
-  /* Samples that the VM has yet to place. */
+  /* Samples that have yet to be placed on a stack. */
   lineprof_sample pending[LP_MAX_PENDING];
   size_t pending_count;
-  lp_weight weights[LP_ACTIVITIES]; /* those that have no position */
-  bool saw_wait;                    /* one of those includes a wait */
-  bool blocked;                     /* that of the running code does */
-  int64_t last_blocked;
-  int64_t blocked_cpu;
+  lp_weight ticks[LP_TICK_KINDS];
+  _Atomic int64_t user_ns; /* of the VM's thread, at its last tick */
+
+  lp_sleep_watch sleep;
+  lp_wait wait;
   long blocks;         /* of the VM's thread, at its last sample */
   int64_t calm_from;   /* when it will not have blocked for a while */
-  int64_t unseen_wait; /* unclaimed time in waits that no tick fell in */
+  int64_t unseen_wait; /* unclaimed time in waits that no look fell in */
 
-  int64_t sampled_ns; /* wall time that was recorded, to set the pace by */
-  int64_t last_tick;
-  int64_t next_tick;
-  int64_t settling_ns; /* what placing a sample has cost lately */
-  _Atomic int64_t interval;
-  _Atomic uint64_t random;
+  lp_pace pace;
+  int64_t last_look;
+  int64_t next_look;
 } lp_sampler;
 
-/* The mutex is held for all of these but the last. */
-void lp_sampler_start(lineprof_session *session);
-void lp_sampler_halt(lineprof_session *session);
-void lp_sampler_go_on(lineprof_session *session);
+/*
+ * The session's mutex is held for all of these but the last. Starting needs the
+ * first five fields, and a forked child starts again.
+ */
+void lp_sampler_start(lp_sampler *sampler);
+void lp_sampler_free(lp_sampler *sampler);
 
-/* These four are called between a halt and its end. */
-void lp_sampler_moved(lineprof_session *session); /* to another OS thread */
-void lp_sampler_settle(lineprof_session *session);
-void lp_sampler_account(lineprof_session *session); /* books the overhead */
-int64_t lp_sampler_unclaimed(lineprof_session *session);
+/* Around the profiler's own work, whose time is overhead. */
+void lp_sampler_halt(lp_sampler *sampler);
+void lp_sampler_go_on(lp_sampler *sampler);
 
-/* The timer thread's visit. Returns the wall time of the next. */
-int64_t lp_sampler_tick(lineprof_session *session, int64_t now);
+/* These four are called between those two. */
+void lp_sampler_moved(lp_sampler *sampler); /* to another OS thread */
+void lp_sampler_settle(lp_sampler *sampler);
+void lp_sampler_switch(lp_sampler *sampler, bool on);
 
-/* A tick of the VM thread's CPU timer. It runs in a signal handler. */
-void lp_sampler_signal(lineprof_session *session,
-                       const lineprof_registers *registers);
+/* Returns the time that is on no stack yet, and notes why if that is known. */
+int64_t lp_sampler_unplaced(lp_sampler *sampler);
+
+/*
+ * The timer thread's visit. Returns the wall time of the next, which is late if
+ * the session is `held` back.
+ */
+int64_t lp_sampler_look(lp_sampler *sampler, int64_t now, bool held);
+
+/* A tick of the CPU timer, in its handler. NULL: the VM cannot be asked now. */
+void lp_sampler_tick(lp_sampler *sampler, const lineprof_registers *registers);
 
 #endif

@@ -22,10 +22,10 @@ void lineprof_session_lock(lineprof_session *session) {
     session->inside = true;
     session->saved_errno = saved_errno;
     lp_interval_close(session->recorder);
-    lp_sampler_halt(session);
+    lp_sampler_halt(&session->sampler);
     if (lp_cpu_clock_follow(&session->recorder->cpu)) {
-      lp_ticker_move(&session->ticker);
-      lp_sampler_moved(session);
+      lp_cpu_timer_move(&session->cpu_timer);
+      lp_sampler_moved(&session->sampler);
     }
   }
 }
@@ -34,7 +34,7 @@ void lineprof_session_unlock(lineprof_session *session) {
   int saved_errno = errno;
   if (--session->lock_depth == 0) {
     saved_errno = session->saved_errno;
-    lp_sampler_go_on(session);
+    lp_sampler_go_on(&session->sampler);
     if (lp_recorder_is_timed(session->recorder)) {
       lp_interval_restart(session->recorder);
     }
@@ -60,15 +60,14 @@ static void follow_wishes(lineprof_session *session) {
   bool wanted = session->resumed && !session->held && !session->finished &&
                 (!wrapped || session->wrapped_running);
   if (wanted != session->recording) {
-    lp_sampler_settle(session);
-    lp_sampler_account(session);
+    lp_sampler_switch(&session->sampler, wanted);
     session->recording = wanted;
     (wanted ? lineprof_resume : lineprof_pause)(session->recorder);
   }
   if (wanted == session->followed) {
     return;
   }
-  if (lineprof_on_timer_thread()) {
+  if (session->from_outside) {
     session->requests |= LP_REQUEST_FOLLOW;
     /* A blocked VM cannot say where it waits, so the host has to look. */
     if (wanted && session->host.catch_up != NULL) {
@@ -119,7 +118,7 @@ static void note_taken_signals(lineprof_session *session) {
     lineprof_add_note(session->recorder, note);
   }
   if (session->host.timing == LINEPROF_TIMING_SIGNAL &&
-      lp_ticker_was_taken(&session->ticker)) {
+      lp_cpu_timer_was_taken(&session->cpu_timer)) {
     lineprof_add_note(session->recorder,
                       "The program took SIGURG for itself, which ended "
                       "sampling. Choose another engine.");
@@ -128,14 +127,14 @@ static void note_taken_signals(lineprof_session *session) {
 
 static lineprof_profile *take_snapshot(lineprof_session *session,
                                        lineprof_error *error) {
-  lp_sampler_settle(session);
+  lp_sampler_settle(&session->sampler);
   if (session->begun && session->host.flush != NULL) {
     session->host.flush(session->host.context);
   }
   note_taken_signals(session);
   /* Shown in this snapshot only: the next sample still claims that time. */
   lineprof_frame rest = {.function = session->recorder->rows[LP_ROW_UNSAMPLED]};
-  int64_t rest_ns = lp_sampler_unclaimed(session);
+  int64_t rest_ns = lp_sampler_unplaced(&session->sampler);
   lineprof_add_stack(session->recorder, &rest, 1, rest_ns, 0);
   lineprof_profile *profile =
       lineprof_recorder_snapshot(session->recorder, error);
@@ -143,8 +142,7 @@ static lineprof_profile *take_snapshot(lineprof_session *session,
   return profile;
 }
 
-/* A host does not declare whether it can wrap functions, so only now is it
- * known. */
+/* A host does not say whether it can wrap functions, so it shows only now. */
 static void note_if_never_wrapped(lineprof_session *session) {
   if (session->options->values[LP_OPTION_WRAPPED] && !session->wrapped_ran) {
     lineprof_add_note(session->recorder,
@@ -197,7 +195,7 @@ static void save_snapshot(lineprof_session *session) {
 
 static void start_again_in_child(lineprof_session *session) {
   lp_cpu_clock_bind(&session->recorder->cpu);
-  lp_sampler_start(session);
+  lp_sampler_start(&session->sampler);
   lp_recorder_reset(session->recorder);
   /* The kernel has zeroed a child's usage. */
   session->recorder->first_user_ns = session->recorder->first_system_ns = 0;
@@ -223,7 +221,7 @@ void lp_session_serve(lineprof_session *session) {
   if (requests & LP_REQUEST_RESET) {
     start_again_in_child(session);
   }
-  lp_sampler_settle(session);
+  lp_sampler_settle(&session->sampler);
   if (requests != 0) {
     follow_wishes(session);
   }
@@ -236,6 +234,28 @@ void lp_session_serve(lineprof_session *session) {
   lineprof_session_unlock(session);
   /* Until this store, an event waits for the mutex. */
   session->recorder->gate.closed = session->requests != 0;
+}
+
+void lp_session_serve_from_outside(lineprof_session *session) {
+  session->from_outside = true;
+  lp_session_serve(session);
+  session->from_outside = false;
+}
+
+bool lineprof_vm_is_calling(const lineprof_session *session) {
+  return !lineprof_on_timer_thread() && !session->from_outside;
+}
+
+/* A nudge has no registers of the VM's, so it makes no sample. */
+void lp_session_on_signal(void *context, const lineprof_registers *registers,
+                          bool is_tick) {
+  lineprof_session *session = context;
+  bool reachable = !session->inside && !session->finished;
+  if (session->host.timing == LINEPROF_TIMING_SIGNAL && is_tick) {
+    lp_sampler_tick(&session->sampler, reachable ? registers : NULL);
+  } else if (session->host.timing == LINEPROF_TIMING_EVENTS && reachable) {
+    session->host.interrupt(session->host.context, registers);
+  }
 }
 
 static void enter_closed_gate(void *context, bool may_poll) {

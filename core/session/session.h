@@ -1,9 +1,9 @@
 /*
  * A session, as the files that make it up share it.
  *
- * Only the VM's thread can read the VM safely, so the timer thread posts
- * requests and the VM carries them out when it next polls. A VM that is blocked
- * or idle never polls, and after a grace period the timer thread acts for it.
+ * The timer thread posts requests, and the VM carries them out when it next
+ * polls. A VM that is blocked or idle never polls, and then the timer thread
+ * acts for it from outside. docs/threads.md has the rules.
  */
 #ifndef LINEPROF_SESSION_SESSION_H
 #define LINEPROF_SESSION_SESSION_H
@@ -26,7 +26,7 @@ struct lineprof_session {
   lineprof_options *options;
   lineprof_recorder *recorder;
   lp_sampler sampler;
-  lp_ticker ticker;
+  lp_cpu_timer cpu_timer;
   lp_destination destination;
 
   lp_mutex mutex;
@@ -43,11 +43,11 @@ struct lineprof_session {
   bool followed; /* what the host was last told */
   atomic_bool finished;
   bool stopped;
+  bool from_outside; /* callbacks now run without the VM having called */
 
   atomic_uint requests; /* lp_request */
   int64_t requested_at;
-  int64_t still_cpu; /* where the VM's CPU clock has stood, and since when */
-  int64_t still_since;
+  int64_t last_cpu; /* the VM's CPU clock, at the timer thread's last visit */
   int64_t delay_until; /* wall times, or 0 */
   int64_t next_save;
   int toggle_signal;
@@ -65,6 +65,11 @@ void lp_session_request(lineprof_session *session, unsigned requests);
 
 /* Carries out the requests on the calling thread. The mutex is held. */
 void lp_session_serve(lineprof_session *session);
+
+/* The same where the VM has not called: at exit, or on the timer thread. */
+void lp_session_serve_from_outside(lineprof_session *session);
+
+lp_cpu_timer_handler lp_session_on_signal;
 
 /* The session's own part of the public functions with these names. */
 lineprof_profile *lp_session_snapshot(lineprof_session *session,

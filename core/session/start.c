@@ -12,6 +12,17 @@ static void apply_options(lineprof_session *session) {
   session->next_save = every > 0 ? now + delay + every : 0;
 }
 
+static void start_sampler(lineprof_session *session) {
+  session->sampler = (lp_sampler){
+      .host = &session->host,
+      .recorder = session->recorder,
+      .cpu_timer = &session->cpu_timer,
+      .rate = lp_options_number(session->options, LP_OPTION_RATE),
+      .filters = session->host.timing == LINEPROF_TIMING_SIGNAL &&
+                 session->options->values[LP_OPTION_WRAPPED] != NULL};
+  lp_sampler_start(&session->sampler);
+}
+
 static bool set_up(lineprof_session *session, lineprof_error *error) {
   lineprof_engine engine = session->host.engine;
   if (session->host.timing != LINEPROF_TIMING_EVENTS) {
@@ -24,7 +35,7 @@ static bool set_up(lineprof_session *session, lineprof_error *error) {
   lp_session_keep_gate(session);
   lineprof_pause(session->recorder);
   lp_recorder_reset(session->recorder);
-  lp_sampler_start(session);
+  start_sampler(session);
   apply_options(session);
   return lp_destination_start(&session->destination, session->options,
                               session->host.script, error) &&
@@ -34,11 +45,11 @@ static bool set_up(lineprof_session *session, lineprof_error *error) {
 static bool check_host(const lineprof_host *host, lineprof_error *error) {
   bool complete =
       host->timing == LINEPROF_TIMING_EVENTS ||
-      (host->sample != NULL && host->interrupt != NULL &&
+      ((host->trace || host->sample) && host->interrupt != NULL &&
        (host->timing == LINEPROF_TIMING_SIGNAL || host->position != NULL));
   return complete || lineprof_fail(error, LINEPROF_ERROR_USAGE,
                                    "a host that samples needs the callbacks "
-                                   "`interrupt` and `sample`, and under "
+                                   "`interrupt` and `trace`, and under "
                                    "LINEPROF_TIMING_THREAD `position` too");
 }
 
@@ -93,6 +104,7 @@ lineprof_session *lineprof_session_start(const lineprof_host *host,
 void lineprof_session_free(lineprof_session *session) {
   if (session != NULL) {
     lp_process_remove(session);
+    lp_sampler_free(&session->sampler);
     lineprof_recorder_free(session->recorder);
     lp_mutex_destroy(&session->mutex);
     /* The session lives in the arena of its options. */

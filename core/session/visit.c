@@ -1,15 +1,14 @@
 #include "session/visit.h"
 
 #include "options/options.h"
+#include "os/memory.h"
 #include "os/signals.h"
 
-/*
- * A VM that has not polled for this long is blocked, or in native code, and
- * long past any check that it made before the request was posted.
+/* How long the VM has to answer a request itself, which is cheaper and surer.
  */
 #define GRACE (200 * LP_MILLISECOND)
 
-/* For a thread known to be blocked: its state may have moved to another. */
+/* For a thread that an ending signal holds: the state may run on another. */
 #define SHORT_GRACE (20 * LP_MILLISECOND)
 
 #define RETRY (200 * LP_MICROSECOND)
@@ -55,6 +54,19 @@ void lp_timer_catch_up(lineprof_session *session) {
   notice_toggles(session);
 }
 
+void lp_timer_pass_toggles(lineprof_session *session) {
+  session->requests |= session->finished ? 0 : notice_toggles(session);
+}
+
+/* The gate is closed, so an event that does not show here waits for the mutex.
+ */
+static bool is_between_events(const lineprof_session *session) {
+  if (session->host.timing == LINEPROF_TIMING_EVENTS) {
+    lp_fence_all_threads();
+  }
+  return session->recorder->gate.busy == 0;
+}
+
 /* Returns when to look at the requests again, or 0. */
 static int64_t chase_requests(lineprof_session *session, int64_t now) {
   if (session->requests == 0) {
@@ -63,45 +75,31 @@ static int64_t chase_requests(lineprof_session *session, int64_t now) {
   /* Again, because a VM with no hook set can only be reached from within. */
   lp_session_request(session, 0);
   if (!session->followed) {
-    lp_ticker_arm(&session->ticker, 1);
+    lp_cpu_timer_arm(&session->cpu_timer, 1);
   }
   bool only_for_the_vm = session->requests == LP_REQUEST_FOLLOW &&
                          session->recording != session->followed;
   int64_t grace =
       lp_signals_hold(session->recorder->cpu.thread) ? SHORT_GRACE : GRACE;
-  if (now - session->requested_at >= grace && !session->recorder->gate.busy &&
-      !only_for_the_vm) {
-    lp_session_serve(session);
+  if (now - session->requested_at >= grace && !only_for_the_vm &&
+      is_between_events(session)) {
+    lp_session_serve_from_outside(session);
   }
   return now + GRACE / 4;
 }
 
 /*
- * A signal's handler can end a blocked call and change the stack with no poll
- * in between, as Ctrl-C does. So a long wait is booked while it lasts.
+ * A signal's handler can end a wait and take the host's hook with no event in
+ * between, as Ctrl-C does. So a long wait is booked while it lasts.
  */
-static void book_long_wait(lineprof_session *session, int64_t now) {
-  const lp_sampler *sampler = &session->sampler;
-  if (!sampler->blocked || sampler->last_blocked < now) {
-    return;
-  }
-  if (sampler->blocked_cpu != session->still_cpu) {
-    session->still_cpu = sampler->blocked_cpu;
-    session->still_since = now;
-  } else if (now - session->still_since >= GRACE) {
-    lp_session_serve(session);
-  }
-}
-
-/* The same under events, where the handler may even take the host's hook. */
 static unsigned notice_wait(lineprof_session *session) {
   if (session->host.timing != LINEPROF_TIMING_EVENTS || !session->recording ||
       session->recorder->cpu_clock) {
     return 0;
   }
-  int64_t before = session->still_cpu;
-  session->still_cpu = lp_cpu_clock_read(&session->recorder->cpu);
-  return session->still_cpu == before ? LP_REQUEST_FOLLOW : 0;
+  int64_t before = session->last_cpu;
+  session->last_cpu = lp_cpu_clock_read(&session->recorder->cpu);
+  return session->last_cpu == before ? LP_REQUEST_FOLLOW : 0;
 }
 
 static int64_t visit(lineprof_session *session, bool ending) {
@@ -116,9 +114,9 @@ static int64_t visit(lineprof_session *session, bool ending) {
   }
   int64_t next = earlier(INT64_MAX, chase_requests(session, now));
   next = earlier(earlier(next, session->delay_until), session->next_save);
-  next = earlier(next, lp_sampler_tick(session, now));
-  book_long_wait(session, now);
-  return next;
+  return session->finished ? next
+                           : earlier(next, lp_sampler_look(&session->sampler,
+                                                           now, session->held));
 }
 
 int64_t lp_timer_visit(lineprof_session *session, bool ending) {

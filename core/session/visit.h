@@ -17,4 +17,7 @@ int64_t lp_timer_visit(lineprof_session *session, bool ending);
  */
 void lp_timer_catch_up(lineprof_session *session);
 
+/* For a poll that a toggle has caused before the timer thread saw it. */
+void lp_timer_pass_toggles(lineprof_session *session);
+
 #endif

@@ -4,16 +4,19 @@
  */
 #include "toy.h"
 
-#include <lineprof/lineprof.h>
+#include <lineprof/fast.h>
+#include <lineprof/session.h>
 #include <stdatomic.h>
 
 static const toy_machine *machine; /* NULL when profiling is off */
 static lineprof_session *session;
 static lineprof_recorder *recorder;
 static lineprof_function *rows[MAX_FUNCTIONS];
-static int64_t counts[MAX_CODE];
+static lineprof_counter *counters[MAX_CODE];
+static lineprof_call_counter *calls[MAX_CODE];
 static bool counting;
-static const toy_instruction *_Atomic position;
+static const void *_Atomic position = LINEPROF_POSITION_IDLE;
+static const toy_instruction *running;
 static atomic_bool due;
 
 /* ---- In the dispatch loop ---------------------------------------------- */
@@ -27,19 +30,28 @@ static void poll_if_due(void) {
 
 static void profile_instruction(const toy_instruction *at) {
   if (machine != NULL) {
-    counts[at - machine->code] += counting;
-    atomic_store_explicit(&position, at, memory_order_relaxed);
-    /* So that a loop with no calls still polls. */
-    if (at->opcode == UNTIL) {
-      poll_if_due();
-    }
+    lineprof_counter *counter = counters[at - machine->code];
+    counter->fetched += counting;
+    running = at;
+    atomic_store_explicit(&position, counter, memory_order_relaxed);
   }
+}
+
+/* It polls so that a loop with no calls does too. */
+static void profile_jump(void) {
+  if (counting) {
+    counters[running - machine->code]->taken++;
+  }
+  poll_if_due();
 }
 
 /* Samples are settled before the stack changes, so they see the right one. */
 static void profile_call(int function) {
   (void)function;
   poll_if_due();
+  if (counting && running != NULL) {
+    calls[running - machine->code]->calls++;
+  }
 }
 
 static void profile_return(void) { poll_if_due(); }
@@ -59,48 +71,28 @@ static const void *read_position(void *context) {
   return position;
 }
 
-static lineprof_frame frame_at(const toy_instruction *at) {
+static void add_frame(const toy_instruction *at) {
   int entry = machine->functions[at->function].entry;
-  return (lineprof_frame){rows[at->function], at->line,
-                          (int)(at - machine->code) - entry + 1};
+  lineprof_add_frame(recorder,
+                     (lineprof_frame){rows[at->function], at->line,
+                                      (int)(at - machine->code) - entry + 1});
 }
 
-static void sample(void *context, const lineprof_sample *samples,
-                   size_t count) {
+/* The machine may be running meanwhile, so its stack is copied and checked. */
+static lineprof_tracing trace(void *context) {
   (void)context;
-  lineprof_frame frames[MAX_DEPTH + 1];
-  size_t depth = (size_t)machine->depth;
-  for (size_t level = 0; level < depth; level++) {
-    frames[level] = frame_at(&machine->code[machine->calls[level]]);
+  const toy_instruction *top = NULL;
+  toy_stack stack;
+  if (!lineprof_copy_memory(&top, &running, sizeof(void *)) || top == NULL ||
+      !lineprof_copy_memory(&stack, &machine->stack, sizeof stack) ||
+      (unsigned)stack.depth > MAX_DEPTH) {
+    return LINEPROF_TRACE_LATER;
   }
-  const toy_instruction *now = position;
-  for (size_t index = 0; index < count; index++) {
-    /* A tick can land between the poll and the change that follows it. */
-    const toy_instruction *seen = samples[index].position;
-    frames[depth] = frame_at(seen->function == now->function ? seen : now);
-    lineprof_add_stack(recorder, frames, depth + 1, samples[index].time_ns,
-                       samples[index].count);
+  add_frame(top);
+  while (stack.depth-- > 0) {
+    add_frame(&machine->code[(unsigned)stack.calls[stack.depth] % MAX_CODE]);
   }
-}
-
-/* Hits and calls both follow from the counts of instructions. */
-static void flush(void *context) {
-  (void)context;
-  lineprof_clear_counts(recorder);
-  lineprof_add_calls(recorder, NULL, 0, rows[machine->function_count - 1], 1,
-                     0);
-  for (int index = 0; index < machine->code_size; index++) {
-    const toy_instruction *at = &machine->code[index];
-    lineprof_frame frame = frame_at(at);
-    lineprof_set_executions(frame.function, frame.instruction, counts[index]);
-    if (at->starts_line) {
-      lineprof_add_hits(recorder, frame.function, at->line, counts[index]);
-    }
-    if (at->opcode == CALL) {
-      lineprof_add_calls(recorder, frame.function, at->line, rows[at->operand],
-                         counts[index], 0);
-    }
-  }
+  return LINEPROF_TRACED;
 }
 
 static void follow(void *context, bool recording) {
@@ -110,9 +102,33 @@ static void follow(void *context, bool recording) {
 
 /* ---- Starting ---------------------------------------------------------- */
 
-static void describe(lineprof_source *source, int index) {
+static int size_of(int function) {
+  bool is_last = function + 1 == machine->function_count;
+  int end =
+      is_last ? machine->code_size : machine->functions[function + 1].entry;
+  return end - machine->functions[function].entry;
+}
+
+/* The recorder works the hits out from where each instruction can lead. */
+static lineprof_counter *describe_code(int function) {
 #define NAME(name, word) #name,
   static const char *const names[] = {TOY_OPCODES(NAME)};
+  static lineprof_flow flows[MAX_CODE];
+  int entry = machine->functions[function].entry;
+  for (int index = 0; index < size_of(function); index++) {
+    const toy_instruction *at = &machine->code[entry + index];
+    bool jumps = at->opcode == IF || at->opcode == UNTIL;
+    flows[index] = (lineprof_flow){
+        .line = at->line, .target = jumps ? at->operand - entry + 1 : 0};
+    lineprof_instruction info = {.opcode = names[at->opcode], .line = at->line};
+    lineprof_add_instruction(recorder, rows[function], &info);
+  }
+  return lineprof_add_counters(recorder, rows[function], flows,
+                               size_of(function));
+}
+
+/* A function can call only itself and those before it. */
+static bool describe(lineprof_source *source, int index) {
   const toy_function *function = &machine->functions[index];
   lineprof_function_info info = {.source = source,
                                  .name = function->name,
@@ -120,12 +136,17 @@ static void describe(lineprof_source *source, int index) {
                                  .last_line = function->last_line,
                                  .identity = (uint64_t)index};
   rows[index] = lineprof_add_function(recorder, &info);
+  lineprof_counter *counter = describe_code(index);
+  bool described = counter != NULL;
   for (int at = function->entry;
-       at < machine->code_size && machine->code[at].function == index; at++) {
-    lineprof_instruction step = {.opcode = names[machine->code[at].opcode],
-                                 .line = machine->code[at].line};
-    lineprof_add_instruction(recorder, rows[index], &step);
+       described && at < function->entry + size_of(index); at++) {
+    const toy_instruction *code = &machine->code[at];
+    counters[at] = ++counter;
+    described = code->opcode != CALL ||
+                (calls[at] = lineprof_add_call_counter(
+                     recorder, rows[index], code->line, rows[code->operand]));
   }
+  return described;
 }
 
 static bool start_session(const toy_machine *toy,
@@ -139,19 +160,21 @@ static bool start_session(const toy_machine *toy,
       .script = toy->path,
       .interrupt = interrupt,
       .position = read_position,
-      .sample = sample,
-      .flush = flush,
+      .trace = trace,
       .follow = follow};
   if ((session = lineprof_session_start(&host, options, error)) == NULL) {
     return false;
   }
   machine = toy;
-  position = &toy->code[toy->functions[toy->function_count - 1].entry];
   recorder = lineprof_session_recorder(session);
+  lineprof_set_language(recorder, "forth");
   lineprof_source *source = lineprof_add_file(recorder, toy->path);
   for (int index = 0; index < toy->function_count; index++) {
-    describe(source, index);
+    if (!describe(source, index)) {
+      return lineprof_fail(error, LINEPROF_ERROR_MEMORY, "out of memory");
+    }
   }
+  lineprof_add_calls(recorder, NULL, 0, rows[toy->function_count - 1], 1, 0);
   lineprof_session_resume(session);
   return true;
 }

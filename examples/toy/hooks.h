@@ -44,3 +44,5 @@ static void profile_return(void) {
     lineprof_return(recorder);
   }
 }
+
+static void profile_jump(void) {}

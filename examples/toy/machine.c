@@ -1,6 +1,6 @@
 /*
  * The toy's dispatch loop. It is built twice, with TOY_PROFILER as "hooks.h"
- * and as "counters.h", which fill in the four profile_ functions.
+ * and as "counters.h", which fill in the profile_ functions.
  */
 #include "toy.h"
 
@@ -50,11 +50,11 @@ static void consume(toy_machine *toy, const toy_instruction *at) {
 
 static int call(toy_machine *toy, int index) {
   const toy_instruction *at = &toy->code[index];
-  if (toy->depth == MAX_DEPTH) {
+  if (toy->stack.depth == MAX_DEPTH) {
     toy_fail(toy, at->line, "too many nested calls");
   }
   profile_call(at->operand);
-  toy->calls[toy->depth++] = index;
+  toy->stack.calls[toy->stack.depth++] = index;
   return toy->functions[at->operand].entry;
 }
 
@@ -73,14 +73,17 @@ static void run(toy_machine *toy) {
       break;
     case RETURN:
       profile_return();
-      if (toy->depth == 0) {
+      if (toy->stack.depth == 0) {
         return;
       }
-      next = toy->calls[--toy->depth] + 1;
+      next = toy->stack.calls[--toy->stack.depth] + 1;
       break;
     case IF:
     case UNTIL:
-      next = pop(toy, at) ? next : at->operand;
+      if (pop(toy, at) == 0) {
+        profile_jump();
+        next = at->operand;
+      }
       break;
     case ADD:
     case SUBTRACT:

@@ -32,14 +32,18 @@ typedef struct toy_function {
   int entry; /* its first instruction */
 } toy_function;
 
+typedef struct toy_stack {
+  int calls[MAX_DEPTH]; /* the CALL instructions that wait */
+  int depth;
+} toy_stack;
+
 typedef struct toy_machine {
   const char *path;
   toy_instruction code[MAX_CODE];
   int code_size;
   toy_function functions[MAX_FUNCTIONS];
   int function_count;
-  int calls[MAX_DEPTH]; /* the CALL instructions that wait */
-  int depth;
+  toy_stack stack;
   unsigned values[MAX_DEPTH]; /* arithmetic wraps around */
   int height;
 } toy_machine;

@@ -1,7 +1,7 @@
 set(LINEPROF_LUA_SOURCE ""
     CACHE STRING "A folder or tarball of Lua 5.4.4 to 5.4.8, to wire")
 
-include(dispatch/source.cmake)
+include(wired/source.cmake)
 if(wired_directory)
   set(lua_headers "${wired_directory}")
 else()
@@ -26,41 +26,36 @@ function(lineprof_configure_host target)
   target_include_directories(${target} SYSTEM PRIVATE "${lua_headers}")
 endfunction()
 
-add_library(
-  lineprof_host OBJECT
-  code/chunks.c code/names.c code/natives.c code/origin.c code/scratch.c
-  frames.c heap.c map.c module.c recording.c state.c wrap.c
-  stock/counter.c stock/hook.c stock/neighbours.c stock/probes.c stock/sample.c
-  stock/threads.c stock/tracer.c stock/tracks.c
-  vm/layout.c vm/version.c)
+file(GLOB host_sources CONFIGURE_DEPENDS api/*.c base/*.c code/*.c engines/*.c
+     engines/hook/*.c engines/sample/*.c engines/stock/*.c heap/*.c
+     recording/*.c vm/*.c vm/5.4/*.c)
+add_library(lineprof_host OBJECT ${host_sources})
 lineprof_configure_host(lineprof_host)
-target_compile_options(
-  lineprof_host PRIVATE "-include${CMAKE_CURRENT_SOURCE_DIR}/vm/version.h")
-lineprof_inline_across(heap.c stock/hook.c stock/tracer.c)
+lineprof_inline_across(heap/heap.c engines/hook/hook.c engines/hook/tracer.c)
 set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
 set(stock_parts lineprof_host lineprof_runtime lineprof_stand_ins
                 ${system_libraries})
 
 # The module. Handlers for exit, fork and signals point into it, so it must
 # stay loaded after Lua has closed it.
-add_library(lineprof_module MODULE stock/unwired.c)
+add_library(lineprof_module MODULE engines/dispatch/unwired.c)
 lineprof_configure_host(lineprof_module)
 target_link_libraries(lineprof_module PRIVATE ${stock_parts})
 target_link_options(
   lineprof_module PRIVATE "LINKER:-z,nodelete"
-  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/stock/exports.map")
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map")
 set_target_properties(
   lineprof_module PROPERTIES OUTPUT_NAME lineprof PREFIX ""
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/lua/5.4")
 
 # The same for embedders. It takes Lua from the program that links it, and is
 # shared so that it can stay loaded when that program is a plug-in.
-add_library(lineprof_lua SHARED stock/unwired.c)
+add_library(lineprof_lua SHARED engines/dispatch/unwired.c)
 lineprof_configure_host(lineprof_lua)
 target_link_libraries(lineprof_lua PRIVATE ${stock_parts})
 target_link_options(lineprof_lua PRIVATE "LINKER:-z,nodelete"
                                          "LINKER:-Bsymbolic-functions")
-# Undoes enough of vm/version.h that only Lua 5.4 links, and a static one whole.
+# Undoes enough of vm/api.h that only Lua 5.4 links, and a static one whole.
 target_link_options(lineprof_lua PRIVATE "LINKER:--undefined=lua_newuserdatauv"
                                          "LINKER:--undefined=luaL_openlibs")
 target_include_directories(
@@ -70,5 +65,5 @@ set_target_properties(
                           SOVERSION ${PROJECT_VERSION_MAJOR})
 
 if(wired_directory)
-  include(dispatch/targets.cmake)
+  include(wired/targets.cmake)
 endif()

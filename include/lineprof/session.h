@@ -29,6 +29,15 @@ typedef struct lineprof_sample {
   int64_t count;
 } lineprof_sample;
 
+/* What `position` returns while the VM runs no script. */
+#define LINEPROF_POSITION_IDLE ((const void *)1)
+
+typedef enum lineprof_tracing {
+  LINEPROF_TRACED,
+  LINEPROF_TRACE_LATER,   /* the stack is not whole: the samples wait */
+  LINEPROF_TRACE_UNWANTED /* it has no wrapped call: they are dropped */
+} lineprof_tracing;
+
 /* The processor's registers at a signal, callee-saved ones first. */
 typedef struct lineprof_registers {
   uintptr_t values[16];
@@ -40,8 +49,10 @@ typedef struct lineprof_registers {
  * needs none of the callbacks. Each is given `context`, and runs with the
  * session locked unless it says otherwise.
  *
- * When the VM has not polled for a while, because it is blocked or idle, the
- * timer thread calls `sample` and `flush` in its place.
+ * A VM that is blocked or idle does not poll. So `trace`, `sample`, `flush` and
+ * `catch_up` are also called from outside it: on the timer thread, where it may
+ * start to move at any moment, and at exit, when its memory may be gone. There
+ * they must read it through lineprof_copy_memory. lineprof_vm_is_calling tells.
  */
 typedef struct lineprof_host {
   size_t size; /* sizeof(lineprof_host), so that it can grow */
@@ -54,7 +65,8 @@ typedef struct lineprof_host {
    * Asks the VM to call lineprof_session_poll before its stack next changes.
    * It is called from the timer thread, and in a forked child, with `registers`
    * NULL; and unlocked from a signal handler on the VM's thread, with
-   * `registers` set. When this callback is NULL, the event functions poll.
+   * `registers` set. It may be that another thread runs the VM by then. When
+   * this callback is NULL, the event functions poll.
    */
   lineprof_activity (*interrupt)(void *context,
                                  const lineprof_registers *registers);
@@ -65,7 +77,11 @@ typedef struct lineprof_host {
    */
   const void *(*position)(void *context);
 
-  /* Passes the present stack, with these weights, to lineprof_add_stack. */
+  /*
+   * In place of `trace`: passes the present stack, with these weights, to
+   * lineprof_add_stack. From outside, it is called only after 0.2 s with no
+   * poll.
+   */
   void (*sample)(void *context, const lineprof_sample *samples, size_t count);
 
   /* Hands the host's counters over, before a snapshot. */
@@ -79,7 +95,20 @@ typedef struct lineprof_host {
 
   /* Reports events that it has yet to report, before a snapshot or a pause. */
   void (*catch_up)(void *context);
+
+  /* Lists the present stack with lineprof_add_frame. */
+  lineprof_tracing (*trace)(void *context);
 } lineprof_host;
+
+/* In a callback: whether the VM's own call led here, so that it cannot move. */
+LINEPROF_API bool lineprof_vm_is_calling(const lineprof_session *session);
+
+/*
+ * Brackets a host's own work around an event, so that no callback runs on
+ * another thread meanwhile. It is far cheaper than a lock. Do not poll inside.
+ */
+LINEPROF_API void lineprof_begin_event(lineprof_recorder *recorder);
+LINEPROF_API void lineprof_end_event(lineprof_recorder *recorder);
 
 /* Whether a callback runs on the timer thread, beside the VM's own. */
 LINEPROF_API bool lineprof_on_timer_thread(void);

@@ -21,6 +21,9 @@ end
 
 local registers = { "%f[%w]REG_[%u%d]+", "uc_mcontext", "__asm" }
 local virtual_machines = { "%f[%a]lua", "%f[%a]c?python" }
+local vm_internals = {
+  "%f[%w_]raw_", "%f[%w_]RAW_", "%f[%w_]OP_%u", "%f[%w_]CIST_", "i_ci",
+}
 local environment_changes = { "%f[%w_]u?n?setenv%s*%(", "%f[%w_]putenv%s*%(" }
 
 -- The page colours source in whichever languages the build lists here.
@@ -38,6 +41,11 @@ end
 
 local function folder_of(path)
   return path:match "^(.*)/"
+end
+
+-- A version's folder is the other half of the one that it stands in.
+local function unit_of(path)
+  return (folder_of(path):gsub("/%d+%.%d+$", ""))
 end
 
 local function module_of(path)
@@ -111,6 +119,10 @@ local function check_words(path, line, where)
   if is_under("core", path) and not line:find(language_list) then
     forbid(virtual_machines, line:lower(), where, "the core may name no VM")
   end
+  if is_under("hosts/lua", path) and not is_under("hosts/lua/vm", path) then
+    forbid(vm_internals, line, where,
+      "only hosts/lua/vm may name Lua's private fields and opcodes")
+  end
   if not is_under("cli", path) and module_of(path) then
     forbid(environment_changes, line, where,
       "another thread may be reading the environment")
@@ -164,7 +176,7 @@ local function check_file(path)
     local where = path .. ":" .. number
     local included = module_of(path) and check_include(path, line, where)
     if included then
-      link(folders, folder_of(path), folder_of(included))
+      link(folders, unit_of(path), unit_of(included))
       link(modules, module_of(path), module_of(included))
     end
     check_words(path, line, where)

@@ -1,8 +1,6 @@
 #include "code/chunks.h"
 
 #include "code/names.h"
-#include "code/origin.h"
-#include "vm/opcodes.h"
 
 #include <string.h>
 
@@ -41,23 +39,27 @@ static lp_code *new_code(lp_chunks *chunks, int size) {
   return code;
 }
 
-static lp_code *bind_proto(lp_chunks *chunks, const vm_proto *proto,
+/* One pass over a chunk, from its top level inwards. */
+typedef struct walk {
+  lp_chunks *chunks;
+  lineprof_source *source;
+  bool binds; /* these are the program's own Protos, whose freeing is seen */
+  uint64_t visited;
+} walk;
+
+static lp_code *bind_proto(const walk *pass, const vm_function *function,
                            lp_code *code) {
-  lp_entry *entry = lp_map_put(&chunks->protos, (uintptr_t)proto, 0, code);
+  if (!pass->binds) {
+    return code;
+  }
+  lp_entry *entry =
+      lp_map_put(&pass->chunks->protos, (uintptr_t)function->address, 0, code);
   if (entry != NULL) {
     entry->pointers[1] = code->function;
   }
   code->claimed = true;
   return code;
 }
-
-/* One pass over a chunk, from its top level inwards. */
-typedef struct walk {
-  lp_chunks *chunks;
-  lineprof_source *source;
-  bool live; /* these are the program's own Protos, and not a copy */
-  uint64_t visited;
-} walk;
 
 static void index_content(const walk *pass, uint64_t fingerprint,
                           lp_code *code) {
@@ -71,44 +73,39 @@ static void index_content(const walk *pass, uint64_t fingerprint,
   }
 }
 
-static lp_code *add_function(walk *pass, const vm_proto *proto,
+static lp_code *add_function(walk *pass, const vm_function *function,
                              const char *name) {
   lp_chunks *chunks = pass->chunks;
-  uint64_t fingerprint = lp_fingerprint(proto);
-  uint64_t identity = fingerprint + pass->visited++;
+  uint64_t identity = function->fingerprint + pass->visited++;
   uint64_t source = (uintptr_t)pass->source;
   lp_code *code = recall(chunks, CODE_BY_PLACE, source, identity);
   if (code != NULL || pass->source == NULL ||
-      !(code = new_code(chunks, proto->instruction_count))) {
+      !(code = new_code(chunks, function->size))) {
     return code != NULL ? code : chunks->overflow;
   }
-  vm_decode_lines(proto, code->lines);
+  memcpy(code->lines, function->lines, (size_t)code->size * sizeof(int));
   lineprof_function_info info = {.source = pass->source,
                                  .name = name,
-                                 .first_line = proto->first_line,
-                                 .last_line = proto->last_line,
+                                 .first_line = function->first_line,
+                                 .last_line = function->last_line,
                                  .identity = identity,
                                  .lines = code->lines,
                                  .line_count = (size_t)code->size};
   code->function = lineprof_add_function(chunks->recorder, &info);
   remember(chunks, CODE_BY_PLACE, source, identity, code);
-  index_content(pass, fingerprint, code);
+  index_content(pass, function->fingerprint, code);
   return code;
 }
 
-static lp_code *add_tree(walk *pass, const vm_proto *proto, const char *name) {
-  lp_code *code = add_function(pass, proto, name);
-  if (pass->live) {
-    bind_proto(pass->chunks, proto, code);
-  }
-  lp_namer namer = {.proto = proto};
-  for (int at = 0; proto->child_count > 0 && at < proto->instruction_count;
-       at++) {
-    uint32_t instruction = proto->instructions[at];
-    if (vm_opcode_of(instruction) == VM_CLOSURE) {
-      char child_name[LP_NAME_SIZE];
-      lp_name_closure(&namer, at, child_name);
-      add_tree(pass, proto->children[vm_wide(instruction)], child_name);
+static lp_code *add_tree(walk *pass, const vm_function *function,
+                         const char *name) {
+  lp_code *code = bind_proto(pass, function, add_function(pass, function, name));
+  lp_namer namer = {.function = function};
+  for (int at = 0; function->child_count > 0 && at < function->size; at++) {
+    char child_name[LP_NAME_SIZE];
+    const vm_function *child = lp_name_closure(&namer, at, child_name);
+    if (child != NULL) {
+      add_tree(pass, child, child_name);
     }
   }
   return code;
@@ -117,7 +114,7 @@ static lp_code *add_tree(walk *pass, const vm_proto *proto, const char *name) {
 static lineprof_source *add_source(lp_chunks *chunks, const lp_origin *origin) {
   lineprof_source *source =
       lineprof_add_source(chunks->recorder, origin->name, origin->is_file,
-                          origin->text, origin->size);
+                          origin->text.bytes, origin->text.size);
   chunks->full = source == NULL;
   return source;
 }
@@ -133,45 +130,46 @@ static void number_namesake(lp_chunks *chunks, lp_origin *origin,
   }
 }
 
-static uint64_t hash_name(const lp_origin *origin, const vm_proto *proto) {
+static uint64_t hash_name(const lp_origin *origin,
+                          const vm_function *function) {
   uint64_t hash = lineprof_hash(0, origin->name, strlen(origin->name));
-  bool label = !origin->is_file && proto->source != NULL;
-  return label ? lineprof_hash(hash, proto->source->bytes,
-                               vm_string_size(proto->source))
-               : hash;
+  vm_text source = function->source;
+  return !origin->is_file && source.bytes != NULL
+             ? lineprof_hash(hash, source.bytes, source.size)
+             : hash;
 }
 
-static lineprof_source *find_chunk(lp_chunks *chunks, const vm_proto *proto,
-                                   const vm_string *hint, lp_origin *origin) {
-  uint64_t name = hash_name(origin, proto);
-  uint64_t fingerprint = lp_tree_fingerprint(proto);
+static lineprof_source *find_chunk(lp_chunks *chunks,
+                                   const vm_function *function, vm_text hint,
+                                   lp_origin *origin) {
+  uint64_t name = hash_name(origin, function);
+  uint64_t fingerprint = function->tree_fingerprint;
   lineprof_source *source = recall(chunks, CHUNK_SOURCE, name, fingerprint);
   if (source != NULL || chunks->full) {
     return source;
   }
-  lp_origin_find(origin, proto, hint, chunks->recorder, chunks->scratch);
-  if (origin->text == NULL) {
+  lp_origin_find(origin, &chunks->finder, function, hint);
+  if (origin->text.bytes == NULL) {
     number_namesake(chunks, origin, name);
   }
   if ((source = add_source(chunks, origin)) != NULL) {
     remember(chunks, CHUNK_SOURCE, name, fingerprint, source);
     remember(chunks, LATEST_SOURCE, name, 0, source);
   }
-  lp_origin_release(origin, chunks->recorder, chunks->scratch);
+  lp_origin_release(origin, &chunks->finder);
   return source;
 }
 
-static void seek_text(lp_chunks *chunks, const vm_proto *proto,
+static void seek_text(lp_chunks *chunks, const vm_function *function,
                       lp_origin *origin, uint64_t name) {
   remember(chunks, WAS_SOUGHT, name, 0, chunks);
-  lp_origin_find(origin, proto, NULL, chunks->recorder, chunks->scratch);
-  if (origin->text != NULL) {
+  lp_origin_find(origin, &chunks->finder, function, (vm_text){0});
+  if (origin->text.bytes != NULL) {
     walk pass = {.chunks = chunks, .source = add_source(chunks, origin)};
-    add_tree(&pass, origin->compiled, "main chunk");
+    add_tree(&pass, &origin->compiled, "main chunk");
     remember(chunks, LATEST_SOURCE, name, 0, pass.source);
   }
-  lp_origin_release(origin, chunks->recorder, chunks->scratch);
-  origin->text = NULL;
+  lp_origin_release(origin, &chunks->finder);
 }
 
 static lp_code *match(const lp_chunks *chunks, uint64_t name,
@@ -189,36 +187,43 @@ static lp_code *match(const lp_chunks *chunks, uint64_t name,
  * A function whose chunk was loaded unseen, and whose top level may be gone.
  * Compiling the text again gives its name, and its siblings that never run.
  */
-static lp_code *add_inner(lp_chunks *chunks, const vm_proto *proto,
+static lp_code *add_inner(walk *pass, const vm_function *function,
                           lp_origin *origin) {
-  uint64_t name = hash_name(origin, proto);
-  uint64_t fingerprint = lp_fingerprint(proto);
-  lp_code *code = match(chunks, name, fingerprint);
+  lp_chunks *chunks = pass->chunks;
+  uint64_t name = hash_name(origin, function);
+  lp_code *code = match(chunks, name, function->fingerprint);
   if (!code && !chunks->full && !recall(chunks, WAS_SOUGHT, name, 0)) {
-    seek_text(chunks, proto, origin, name);
-    code = match(chunks, name, fingerprint);
+    seek_text(chunks, function, origin, name);
+    code = match(chunks, name, function->fingerprint);
   }
-  if (code != NULL) {
-    return bind_proto(chunks, proto, code);
+  if (code == NULL) {
+    pass->source = add_source(chunks, origin);
+    code = add_function(pass, function, NULL);
   }
-  walk pass = {.chunks = chunks, .source = add_source(chunks, origin)};
-  return bind_proto(chunks, proto, add_function(&pass, proto, NULL));
+  return bind_proto(pass, function, code);
 }
 
-lp_code *lp_chunks_add(lp_chunks *chunks, const vm_proto *proto,
-                       const vm_string *hint) {
-  lp_origin origin;
-  lp_origin_name(&origin, proto);
-  if (proto->first_line != 0) {
-    return add_inner(chunks, proto, &origin);
+lp_code *lp_chunks_add(lp_chunks *chunks, vm_reader *reader,
+                       const vm_proto *proto, const vm_string *hint) {
+  vm_function function;
+  if (!vm_read_tree(reader, proto, &function)) {
+    return reader->copies ? NULL : chunks->overflow;
   }
-  walk pass = {chunks, find_chunk(chunks, proto, hint, &origin), true, 0};
-  return add_tree(&pass, proto, "main chunk");
+  lp_origin origin;
+  walk pass = {.chunks = chunks, .binds = !reader->copies};
+  lp_origin_name(&origin, &function);
+  if (function.first_line != 0) {
+    return add_inner(&pass, &function, &origin);
+  }
+  pass.source =
+      find_chunk(chunks, &function, vm_read_string(reader, hint), &origin);
+  return add_tree(&pass, &function, "main chunk");
 }
 
 bool lp_chunks_start(lp_chunks *chunks, lineprof_recorder *recorder,
                      lua_State *scratch) {
-  *chunks = (lp_chunks){.recorder = recorder, .scratch = scratch};
+  *chunks = (lp_chunks){.recorder = recorder};
+  lp_finder_start(&chunks->finder, recorder, scratch);
   lp_map_start(&chunks->protos, recorder);
   lp_map_start(&chunks->known, recorder);
   chunks->overflow = new_code(chunks, 0);

@@ -1,45 +1,49 @@
 #include "code/names.h"
 
-#include "vm/opcodes.h"
-
 #include <string.h>
 
 /* How far to look for where a register is set or stored. */
 enum { REACH = 64, LONGEST_CHAIN = 6 };
 
-static const char *text_of(const vm_string *string) {
-  return string != NULL ? string->bytes : "";
+static const char *text_of(vm_text text) {
+  return text.bytes != NULL ? text.bytes : "";
 }
 
-static const char *constant_name(const vm_proto *proto, int index) {
-  const vm_value *value = &proto->constants[index];
-  return text_of(vm_as_string(value->tag, value->as));
+static const char *constant_name(const vm_function *function, int index) {
+  bool is_string = index < function->constant_count &&
+                   function->constants[index].kind == VM_STRING;
+  return is_string ? function->constants[index].text.bytes : "";
 }
 
-static const char *upvalue_name(const vm_proto *proto, int index) {
-  return text_of(proto->upvalues[index].name);
+static const char *upvalue_name(const vm_function *function, int index) {
+  return index < function->upvalue_count
+             ? text_of(function->upvalue_names[index])
+             : "";
 }
 
 static void advance(lp_namer *namer, int instruction) {
-  const vm_proto *proto = namer->proto;
+  const vm_local *locals = namer->function->locals;
   while (namer->active_count > 0 &&
-         proto->locals[namer->active[namer->active_count - 1]].end <=
-             instruction) {
+         locals[namer->active[namer->active_count - 1]].end <= instruction) {
     namer->active_count--;
   }
-  for (; namer->next_local < proto->local_count &&
-         proto->locals[namer->next_local].start <= instruction;
+  for (; namer->next_local < namer->function->local_count &&
+         locals[namer->next_local].start <= instruction;
        namer->next_local++) {
-    if (proto->locals[namer->next_local].end > instruction &&
+    if (locals[namer->next_local].end > instruction &&
         namer->active_count < LP_MAX_REGISTERS) {
       namer->active[namer->active_count++] = namer->next_local;
     }
   }
 }
 
-static const char *local_name(const lp_namer *namer, int slot) {
-  return slot < namer->active_count
-             ? text_of(namer->proto->locals[namer->active[slot]].name)
+/* NULL unless the operand is a local or an upvalue. */
+static const char *variable_name(const lp_namer *namer, vm_operand operand) {
+  if (operand.kind == VM_UPVALUE) {
+    return upvalue_name(namer->function, operand.index);
+  }
+  return operand.kind == VM_REGISTER && operand.index < namer->active_count
+             ? text_of(namer->function->locals[namer->active[operand.index]].name)
              : NULL;
 }
 
@@ -65,147 +69,130 @@ static void append_key(char *name, const char *separator, const char *key) {
   }
 }
 
-static bool is_store(vm_opcode opcode) {
-  return opcode == VM_SETUPVAL || opcode == VM_SETLIST ||
-         (opcode >= VM_SETTABUP && opcode <= VM_SETFIELD);
+static bool is_register(vm_place place, int slot) {
+  return !place.is_field && place.base.kind == VM_REGISTER &&
+         place.base.index == slot;
 }
 
-/* The latest instruction before `before` that sets a register, or -1. */
-static int find_setter(const vm_proto *proto, int before, int slot) {
-  for (int at = before - 1; at >= 0 && at >= before - REACH; at--) {
-    uint32_t code = proto->instructions[at];
-    vm_opcode opcode = vm_opcode_of(code);
-    if (vm_a(code) == slot && !is_store(opcode) && opcode != VM_EXTRAARG) {
-      return at;
+/* Moves `at` back to where a register was last set, and returns from what. */
+static vm_place find_source(const lp_namer *namer, int *at,
+                            vm_operand operand) {
+  for (int earliest = *at - REACH;
+       operand.kind == VM_REGISTER && --*at >= 0 && *at >= earliest;) {
+    vm_effect effect = vm_effect_of(namer->function, *at);
+    if (is_register(effect.to, operand.index)) {
+      return effect.from;
     }
   }
-  return -1;
+  return (vm_place){0};
 }
 
 /* A key that is too long, or too late among the constants, is in a register. */
-static const char *key_in_register(const lp_namer *namer, int before,
-                                   int slot) {
-  const vm_proto *proto = namer->proto;
-  int at = local_name(namer, slot) ? -1 : find_setter(proto, before, slot);
-  bool constant = at >= 0 && vm_opcode_of(proto->instructions[at]) == VM_LOADK;
-  return constant ? constant_name(proto, vm_wide(proto->instructions[at])) : "";
-}
-
-static void name_upvalue_table(const vm_proto *proto, int index, char *name) {
-  if (strcmp(upvalue_name(proto, index), "_ENV") != 0) {
-    append(name, "", upvalue_name(proto, index));
+static const char *key_name(const lp_namer *namer, int at, vm_operand key) {
+  if (key.kind == VM_REGISTER && variable_name(namer, key) == NULL) {
+    vm_place source = find_source(namer, &at, key);
+    key = source.is_field ? key : source.base;
   }
+  return key.kind == VM_CONSTANT ? constant_name(namer->function, key.index)
+                                 : "";
 }
 
-/* Spells the table in a register, such as "a.b", if it has a name. */
-static void name_table(const lp_namer *namer, int before, int slot, int chain,
-                       char *name) {
-  const vm_proto *proto = namer->proto;
-  const char *local = local_name(namer, slot);
-  if (local != NULL) {
-    append(name, "", strcmp(local, "_ENV") != 0 ? local : "");
+/* Spells the table that instruction `at` uses, such as "a.b", if it can. */
+static void name_table(const lp_namer *namer, int at, vm_operand table,
+                       int chain, char *name) {
+  const char *variable = variable_name(namer, table);
+  if (variable != NULL || chain == LONGEST_CHAIN) {
+    append(name, "", variable && strcmp(variable, "_ENV") != 0 ? variable : "");
     return;
   }
-  int at = chain < LONGEST_CHAIN ? find_setter(proto, before, slot) : -1;
-  uint32_t code = at >= 0 ? proto->instructions[at] : VM_NEWTABLE;
-  switch (vm_opcode_of(code)) {
-  case VM_GETUPVAL:
-    name_upvalue_table(proto, vm_b(code), name);
-    break;
-  case VM_GETTABUP:
-    name_upvalue_table(proto, vm_b(code), name);
-    append_key(name, ".", constant_name(proto, vm_c(code)));
-    break;
-  case VM_GETFIELD:
-    name_table(namer, at, vm_b(code), chain + 1, name);
-    append_key(name, ".", constant_name(proto, vm_c(code)));
-    break;
-  case VM_GETTABLE:
-    if (*key_in_register(namer, at, vm_c(code)) != '\0') {
-      name_table(namer, at, vm_b(code), chain + 1, name);
-      append_key(name, ".", key_in_register(namer, at, vm_c(code)));
-    }
-    break;
-  default:
-    break;
+  vm_place source = find_source(namer, &at, table);
+  const char *key = source.is_field ? key_name(namer, at, source.key) : "";
+  if (*key != '\0') {
+    name_table(namer, at, source.base, chain + 1, name);
+    append_key(name, ".", key);
+  } else if (!source.is_field && source.base.kind == VM_UPVALUE) {
+    name_table(namer, at, source.base, chain + 1, name);
   }
 }
 
-static const char *separator_for(const vm_proto *function) {
+static const char *separator_for(const vm_function *function) {
   bool method = function->parameter_count > 0 && function->local_count > 0 &&
                 strcmp(text_of(function->locals[0].name), "self") == 0;
   return method ? ":" : ".";
 }
 
-/* Returns whether the instruction at `at` stores the register anywhere. */
-static bool name_store(const lp_namer *namer, int at, int slot,
+static void name_place(const lp_namer *namer, int at, vm_place place,
                        const char *separator, char *name) {
-  const vm_proto *proto = namer->proto;
-  uint32_t code = proto->instructions[at];
-  vm_opcode opcode = vm_opcode_of(code);
-  if (opcode == VM_SETUPVAL && vm_a(code) == slot) {
-    append(name, "", upvalue_name(proto, vm_b(code)));
-    return true;
+  const char *word = place.is_field ? key_name(namer, at, place.key)
+                                    : variable_name(namer, place.base);
+  if (place.is_field && *word != '\0') {
+    name_table(namer, at, place.base, 0, name);
   }
-  if (opcode == VM_MOVE && vm_b(code) == slot) {
-    const char *local = local_name(namer, vm_a(code));
-    append(name, "", local != NULL ? local : "");
-    return true;
-  }
-  if (opcode < VM_SETTABUP || opcode > VM_SETFIELD || vm_k(code) ||
-      vm_c(code) != slot) {
-    return false;
-  }
-  const char *key = opcode == VM_SETI ? ""
-                    : opcode == VM_SETTABLE
-                        ? key_in_register(namer, at, vm_b(code))
-                        : constant_name(proto, vm_b(code));
-  if (*key != '\0' && opcode == VM_SETTABUP) {
-    name_upvalue_table(proto, vm_a(code), name);
-  } else if (*key != '\0') {
-    name_table(namer, at, vm_a(code), 0, name);
-  }
-  append_key(name, separator, key);
-  return true;
+  append_key(name, separator, word != NULL ? word : "");
 }
 
 /* Whether the instruction uses the register up, as an argument for one. */
-static bool consumes(uint32_t code, int slot) {
-  vm_opcode opcode = vm_opcode_of(code);
-  bool is_jump = opcode == VM_JMP || opcode == VM_EXTRAARG;
-  return !is_jump && vm_a(code) <= slot &&
-         (opcode == VM_SETLIST || !is_store(opcode));
+static bool consumes(vm_effect effect, int slot) {
+  return !effect.to.is_field && effect.to.base.kind == VM_REGISTER &&
+         effect.to.base.index <= slot;
 }
 
 /* The local that a `local` statement, which starts at `at`, puts there. */
 static const char *coming_local(const lp_namer *namer, int at, int slot) {
-  const vm_proto *proto = namer->proto;
+  const vm_function *function = namer->function;
   int index = namer->next_local + slot - namer->active_count;
-  if (index >= proto->local_count || proto->locals[index].start != at) {
+  if (index >= function->local_count || function->locals[index].start != at) {
     return NULL;
   }
   /* A generic `for` keeps its iterator in a hidden local. */
-  const char *name = text_of(proto->locals[index].name);
+  const char *name = text_of(function->locals[index].name);
   return name[0] == '(' ? "" : name;
 }
 
-void lp_name_closure(lp_namer *namer, int instruction,
-                     char name[static LP_NAME_SIZE]) {
-  const vm_proto *proto = namer->proto;
-  uint32_t code = proto->instructions[instruction];
-  const char *separator = separator_for(proto->children[vm_wide(code)]);
-  int slot = vm_a(code);
-  name[0] = '\0';
-  advance(namer, instruction);
-  const char *local = local_name(namer, slot);
+/* Follows a value that `instruction` puts in a register to where it is kept. */
+static void name_destination(const lp_namer *namer, int instruction,
+                             vm_operand value, const char *separator,
+                             char *name) {
+  const char *local = variable_name(namer, value);
   for (int at = instruction + 1;
-       !local && at < proto->instruction_count && at < instruction + REACH;
-       at++) {
-    if (!(local = coming_local(namer, at, slot)) &&
-        (name_store(namer, at, slot, separator, name) ||
-         consumes(proto->instructions[at], slot))) {
+       !local && at < namer->function->size && at < instruction + REACH; at++) {
+    vm_effect effect = vm_effect_of(namer->function, at);
+    local = coming_local(namer, at, value.index);
+    if (local == NULL && is_register(effect.from, value.index)) {
+      name_place(namer, at, effect.to, separator, name);
+      return;
+    }
+    if (local == NULL && consumes(effect, value.index)) {
       return;
     }
   }
   append(name, "", local != NULL ? local : "");
+}
+
+const vm_function *lp_name_closure(lp_namer *namer, int instruction,
+                                   char name[static LP_NAME_SIZE]) {
+  vm_effect effect = vm_effect_of(namer->function, instruction);
+  if (effect.from.base.kind != VM_CHILD ||
+      effect.from.base.index >= namer->function->child_count) {
+    return NULL;
+  }
+  const vm_function *child = &namer->function->children[effect.from.base.index];
+  name[0] = '\0';
+  advance(namer, instruction);
+  name_destination(namer, instruction, effect.to.base, separator_for(child),
+                   name);
+  return child;
+}
+
+const char *lp_name_callee(const vm_function *function, int instruction) {
+  vm_effect effect = vm_effect_of(function, instruction);
+  if (!effect.calls) {
+    return effect.event != NULL ? effect.event : "";
+  }
+  lp_namer namer = {.function = function};
+  advance(&namer, instruction);
+  vm_place source = find_source(&namer, &instruction, effect.to.base);
+  const char *name = source.is_field ? key_name(&namer, instruction, source.key)
+                                     : variable_name(&namer, source.base);
+  return name != NULL ? name : "";
 }

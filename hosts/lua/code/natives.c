@@ -8,11 +8,7 @@
 #include "code/scratch.h"
 
 #include <dlfcn.h>
-#include <lauxlib.h>
 #include <string.h>
-
-/* A larger table is data, and not a module. */
-enum { LARGEST_TABLE_LOG = 13 };
 
 /* Among a function's names, the lowest rank wins, and then the shortest. */
 typedef enum rank { IN_MODULE, NESTED, IN_METATABLE, GLOBAL, UNNAMED } rank;
@@ -59,14 +55,7 @@ bool lp_natives_start(lp_natives *natives, lineprof_recorder *recorder,
   }
   /* The table stays on the stack, which keeps the names alive. */
   for (lua_pushnil(scratch); lua_next(scratch, -2); lua_pop(scratch, 1)) {
-    lua_CFunction function = lua_tocfunction(scratch, -2);
-    const char *name = lua_tostring(scratch, -1);
-    lp_natives_declare(natives, function, name);
-    if (strcmp(name, "debug.gethook") == 0) {
-      natives->get_hook = function;
-    } else if (strcmp(name, "debug.sethook") == 0) {
-      natives->set_hook = function;
-    }
+    lp_natives_declare(natives, lua_tocfunction(scratch, -2), lua_tostring(scratch, -1));
   }
   return true;
 }
@@ -77,25 +66,11 @@ void lp_natives_free(lp_natives *natives) {
 }
 
 typedef struct search {
+  vm_reader *reader;
   lua_CFunction wanted;
   rank rank;
   char name[LP_NAME_SIZE];
 } search;
-
-/* Steps through the fields that have a string key and a value. */
-static const vm_node *next_field(const vm_table *table, const vm_node *node) {
-  if (table->log_node_count > LARGEST_TABLE_LOG) {
-    return NULL;
-  }
-  const vm_node *end = table->nodes + ((size_t)1 << table->log_node_count);
-  for (node = node != NULL ? node + 1 : table->nodes; node < end; node++) {
-    if ((node->value_tag & 0x0f) != LUA_TNIL &&
-        vm_as_string(node->key_tag, node->key) != NULL) {
-      return node;
-    }
-  }
-  return NULL;
-}
 
 static void offer(search *best, rank kind, const char *prefix,
                   const char *separator, const char *key) {
@@ -113,80 +88,106 @@ static void offer(search *best, rank kind, const char *prefix,
   }
 }
 
+static const char *key_of(const search *best, const vm_field *field) {
+  vm_text key = vm_read_string(best->reader, field->key);
+  return key.bytes != NULL ? key.bytes : "?";
+}
+
 static void search_table(search *best, const vm_table *table, rank kind,
                          const char *prefix, const char *separator) {
-  for (const vm_node *node = NULL; (node = next_field(table, node));) {
-    if (vm_as_native(node->value_tag, node->value) == best->wanted) {
-      offer(best, kind, prefix, separator, node->key.string->bytes);
+  vm_fields fields = vm_list_fields(best->reader, table);
+  for (vm_field field; vm_next_field(best->reader, &fields, &field);) {
+    if (field.native == best->wanted) {
+      offer(best, kind, prefix, separator, key_of(best, &field));
     }
   }
 }
 
+/* Steps to the next field that holds a table, and returns its key or NULL. */
+static const char *next_table(const search *best, vm_fields *fields,
+                              const vm_table **table) {
+  for (vm_field field; vm_next_field(best->reader, fields, &field);) {
+    if ((*table = field.table) != NULL) {
+      return key_of(best, &field);
+    }
+  }
+  return NULL;
+}
+
 static void search_module(search *best, const char *name,
                           const vm_table *module) {
-  bool global = strcmp(name, LUA_GNAME) == 0;
-  search_table(best, module, global ? GLOBAL : IN_MODULE, global ? "" : name,
-               global ? "" : ".");
-  for (const vm_node *node = NULL; (node = next_field(module, node));) {
-    const char *key = node->key.string->bytes;
-    if (node->value_tag == VM_TABLE && strcmp(key, LUA_GNAME) != 0 &&
-        strcmp(name, "package") != 0 && best->rank >= NESTED) {
+  bool global = strcmp(name, "_G") == 0;
+  const char *dot = global ? "" : ".";
+  name = global ? "" : name;
+  search_table(best, module, global ? GLOBAL : IN_MODULE, name, dot);
+  vm_fields fields = vm_list_fields(best->reader, module);
+  const vm_table *inner = NULL;
+  for (const char *key; strcmp(name, "package") != 0 && best->rank >= NESTED &&
+                        (key = next_table(best, &fields, &inner));) {
+    if (strcmp(key, "_G") != 0) {
       char prefix[LP_NAME_SIZE];
-      snprintf(prefix, sizeof prefix, "%s%s%s", global ? "" : name,
-               global ? "" : ".", key);
-      search_table(best, node->value.table, NESTED, prefix, ".");
+      snprintf(prefix, sizeof prefix, "%s%s%s", name, dot, key);
+      search_table(best, inner, NESTED, prefix, ".");
     }
   }
 }
 
 static void search_modules(search *best, const vm_table *loaded) {
   search_table(best, loaded, IN_MODULE, "", "");
-  for (const vm_node *node = NULL; (node = next_field(loaded, node));) {
-    if (node->value_tag == VM_TABLE) {
-      search_module(best, node->key.string->bytes, node->value.table);
-    }
+  vm_fields fields = vm_list_fields(best->reader, loaded);
+  const vm_table *module = NULL;
+  for (const char *key; (key = next_table(best, &fields, &module));) {
+    search_module(best, key, module);
   }
 }
 
 static void search_metatable(search *best, const char *name,
                              const vm_table *metatable) {
   search_table(best, metatable, IN_METATABLE, name, ":");
-  for (const vm_node *node = NULL; (node = next_field(metatable, node));) {
-    if (node->value_tag == VM_TABLE &&
-        strcmp(node->key.string->bytes, "__index") == 0) {
-      search_table(best, node->value.table, IN_METATABLE, name, ":");
+  vm_fields fields = vm_list_fields(best->reader, metatable);
+  const vm_table *inner = NULL;
+  for (const char *key; (key = next_table(best, &fields, &inner));) {
+    if (strcmp(key, "__index") == 0) {
+      search_table(best, inner, IN_METATABLE, name, ":");
     }
   }
 }
 
 static void search_registry(search *best, const vm_table *registry) {
-  for (const vm_node *node = NULL; (node = next_field(registry, node));) {
-    const char *key = node->key.string->bytes;
-    if (node->value_tag != VM_TABLE) {
-      continue;
-    }
-    if (strcmp(key, LUA_LOADED_TABLE) == 0) {
-      search_modules(best, node->value.table);
+  vm_fields fields = vm_list_fields(best->reader, registry);
+  const vm_table *table = NULL;
+  for (const char *key; (key = next_table(best, &fields, &table));) {
+    if (strcmp(key, "_LOADED") == 0) {
+      search_modules(best, table);
     } else {
-      search_metatable(best, key, node->value.table);
+      search_metatable(best, key, table);
     }
   }
 }
 
-static bool is_error_handler(const vm_thread *thread, lua_CFunction function) {
-  const char *stack = (const char *)thread->stack;
-  /* Resetting a thread can shrink its stack and leave the offset behind. */
-  if (thread->handler <= 0 ||
-      thread->handler >= (const char *)thread->stack_end - stack) {
-    return false;
+/* What the frame's caller calls it, or "". */
+static const char *name_by_call(vm_reader *reader, const vm_thread_view *thread,
+                                vm_frame_view frame) {
+  vm_function caller;
+  /* Its caller is the operation that failed. */
+  if (vm_read_error_handler(reader, thread) == frame.native) {
+    return "error handler";
   }
-  const vm_value *slot = (const void *)(stack + thread->handler);
-  return vm_as_native(slot->tag, slot->as) == function;
+  if (!vm_read_below(reader, thread, &frame)) {
+    return "";
+  }
+  if (frame.runs_finalizer) {
+    return "__gc";
+  }
+  bool known = frame.proto != NULL &&
+               vm_read_function(reader, frame.proto, &caller) &&
+               frame.instruction < caller.size;
+  return known ? lp_name_callee(&caller, frame.instruction) : "";
 }
 
 /* With no name in any table: its symbol, or what its caller calls it. */
-static void name_by_origin(search *best, vm_thread *thread,
-                           const vm_frame *frame) {
+static void name_by_origin(search *best, const vm_thread_view *thread,
+                           const vm_frame_view *frame) {
   Dl_info origin = {0};
   void *address = NULL;
   memcpy(&address, &best->wanted, sizeof address);
@@ -196,38 +197,42 @@ static void name_by_origin(search *best, vm_thread *thread,
   }
   const char *path = origin.dli_fname != NULL ? origin.dli_fname : "?";
   const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-  lua_Debug call = {.i_ci = (struct CallInfo *)frame};
-  /* Lua would name an error handler after the operation that failed. */
-  if (is_error_handler(thread, best->wanted)) {
-    call.name = "error handler";
-  } else {
-    lua_getinfo(vm_state_of(thread), "n", &call);
-  }
-  if (call.name != NULL && strcmp(call.name, "?") != 0) {
-    snprintf(best->name, sizeof best->name, "%.80s (%.60s)", call.name, file);
+  const char *name = name_by_call(best->reader, thread, *frame);
+  if (*name != '\0') {
+    snprintf(best->name, sizeof best->name, "%.80s (%.60s)", name, file);
   } else {
     snprintf(best->name, sizeof best->name, "%.60s+%#zx", file,
              (size_t)((uintptr_t)address - (uintptr_t)origin.dli_fbase));
   }
 }
 
-lineprof_function *lp_natives_add(lp_natives *natives, vm_thread *thread,
-                                  const vm_frame *frame) {
-  search best = {.wanted = vm_frame_native(frame), .rank = UNNAMED};
-  uintptr_t key = (uintptr_t)best.wanted;
+static lineprof_function *add_row(const lp_natives *natives, vm_reader *reader,
+                                  const vm_thread_view *thread,
+                                  const vm_frame_view *frame) {
+  search best = {.reader = reader, .wanted = frame->native, .rank = UNNAMED};
+  uintptr_t key = (uintptr_t)frame->native;
   const char *name = lp_map_get(&natives->standard, key, 0);
-  /* Beside a running VM its tables may move, so that name is provisional. */
-  bool can_search = !lineprof_on_timer_thread();
-  if (name == NULL && can_search) {
-    search_registry(&best, thread->global->registry.as.table);
+  if (name == NULL) {
+    search_registry(&best, vm_read_registry(reader, thread->global));
   }
   if (name == NULL && best.rank == UNNAMED) {
     name_by_origin(&best, thread, frame);
   }
-  lineprof_function *row =
-      lineprof_add_native(natives->rows.recorder, key, name ? name : best.name);
-  if (can_search) {
-    lp_map_put(&natives->rows, key, 0, row);
+  return lineprof_add_native(natives->rows.recorder, key,
+                             name != NULL ? name : best.name);
+}
+
+/* A name from copies stands until the VM's own thread meets the function. */
+lineprof_function *lp_natives_add(lp_natives *natives, vm_reader *reader,
+                                  const vm_thread_view *thread,
+                                  const vm_frame_view *frame) {
+  uintptr_t key = (uintptr_t)frame->native;
+  if (reader->copies) {
+    lineprof_function *known =
+        lineprof_add_native(natives->rows.recorder, key, NULL);
+    return known != NULL ? known : add_row(natives, reader, thread, frame);
   }
+  lineprof_function *row = add_row(natives, reader, thread, frame);
+  lp_map_put(&natives->rows, key, 0, row);
   return row;
 }

@@ -2,14 +2,13 @@
 #ifndef LINEPROF_LUA_CODE_NATIVES_H
 #define LINEPROF_LUA_CODE_NATIVES_H
 
-#include "map.h"
-#include "vm/layout.h"
+#include "base/map.h"
+#include "vm/stack.h"
 
+/* Only the VM's thread changes these, with the session held. */
 typedef struct lp_natives {
   lp_map rows;     /* a C function -> its lineprof_function */
   lp_map standard; /* a C function -> its name */
-  lua_CFunction get_hook;
-  lua_CFunction set_hook;
 } lp_natives;
 
 /* Learns the standard library from `scratch`, which must outlive `natives`. */
@@ -22,8 +21,9 @@ void lp_natives_declare(lp_natives *natives, lua_CFunction function,
                         const char *name);
 
 /* Adds the function that `frame` runs. The session is locked. */
-lineprof_function *lp_natives_add(lp_natives *natives, vm_thread *thread,
-                                  const vm_frame *frame);
+lineprof_function *lp_natives_add(lp_natives *natives, vm_reader *reader,
+                                  const vm_thread_view *thread,
+                                  const vm_frame_view *frame);
 
 static inline bool lp_is_standard(const lp_natives *natives,
                                   lua_CFunction function) {

@@ -1,74 +1,31 @@
 #include "code/origin.h"
 
-#include <lauxlib.h>
+#include "vm/live.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { LABEL_LENGTH = 40 };
 
-static uint64_t hash_word(uint64_t hash, uint64_t word) {
-  return lineprof_hash(hash, &word, sizeof word);
+/* A chdir leaves PWD as the shell set it. */
+void lp_finder_start(lp_finder *finder, lineprof_recorder *recorder,
+                     lua_State *scratch) {
+  const char *directory = getenv("PWD");
+  *finder = (lp_finder){.recorder = recorder, .scratch = scratch};
+  snprintf(finder->first_directory, PATH_MAX, "%s", directory ? directory : "");
 }
 
-static uint64_t hash_constant(uint64_t hash, const vm_value *value) {
-  const vm_string *string = vm_as_string(value->tag, value->as);
-  if (string != NULL) {
-    return lineprof_hash(hash, string->bytes, vm_string_size(string));
+static bool contains(const vm_function *tree, const vm_function *function) {
+  bool found = tree->fingerprint == function->fingerprint;
+  for (int index = 0; !found && index < tree->child_count; index++) {
+    found = contains(&tree->children[index], function);
   }
-  bool number = value->tag == VM_INTEGER || value->tag == VM_FLOAT;
-  return hash_word(hash_word(hash, value->tag),
-                   number ? (uint64_t)value->as.integer : 0);
+  return found;
 }
 
-static uint64_t hash_name(uint64_t hash, const vm_string *name) {
-  return name ? lineprof_hash(hash, name->bytes, vm_string_size(name)) : hash;
-}
-
-uint64_t lp_fingerprint(const vm_proto *proto) {
-  uint64_t hash =
-      hash_word((uint64_t)proto->first_line, (uint64_t)proto->last_line);
-  hash = lineprof_hash(hash, proto->instructions,
-                       (size_t)proto->instruction_count * sizeof(uint32_t));
-  hash = lineprof_hash(hash, proto->line_steps, (size_t)proto->line_step_count);
-  hash =
-      lineprof_hash(hash, proto->line_anchors,
-                    (size_t)proto->line_anchor_count * sizeof(vm_line_anchor));
-  for (int index = 0; index < proto->constant_count; index++) {
-    hash = hash_constant(hash, &proto->constants[index]);
-  }
-  for (int index = 0; index < proto->local_count; index++) {
-    hash = hash_name(hash, proto->locals[index].name);
-  }
-  for (int index = 0; index < proto->upvalue_count; index++) {
-    hash = hash_name(hash, proto->upvalues[index].name);
-  }
-  return hash;
-}
-
-uint64_t lp_tree_fingerprint(const vm_proto *proto) {
-  uint64_t hash = lp_fingerprint(proto);
-  for (int index = 0; index < proto->child_count; index++) {
-    hash = hash_word(hash, lp_tree_fingerprint(proto->children[index]));
-  }
-  return hash;
-}
-
-static bool contains(const vm_proto *tree, int first_line,
-                     uint64_t fingerprint) {
-  if (tree->first_line == first_line && lp_fingerprint(tree) == fingerprint) {
-    return true;
-  }
-  for (int index = 0; index < tree->child_count; index++) {
-    if (contains(tree->children[index], first_line, fingerprint)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-static const char *chunk_name(const vm_proto *proto) {
-  return proto->source != NULL ? proto->source->bytes : "=(stripped)";
+static const char *chunk_name(const vm_function *function) {
+  return function->source.bytes ? function->source.bytes : "=(stripped)";
 }
 
 /* The path that a chunk's name may be, or NULL. Embedders pass bare ones. */
@@ -100,13 +57,12 @@ static void name_as_label(lp_origin *origin, const char *name) {
   }
 }
 
-void lp_origin_name(lp_origin *origin, const vm_proto *proto) {
-  const char *name = chunk_name(proto);
+void lp_origin_name(lp_origin *origin, const vm_function *function) {
+  const char *name = chunk_name(function);
   const char *path = path_in(name);
   char directory[PATH_MAX];
-  origin->text = origin->file_bytes = NULL;
-  origin->compiled = NULL;
-  origin->size = 0;
+  origin->text = (vm_text){0};
+  origin->file_bytes = NULL;
   origin->is_file = path != NULL && realpath(path, origin->name) != NULL;
   if (!origin->is_file && name[0] == '@') {
     origin->is_file = true;
@@ -126,89 +82,87 @@ static size_t preamble_size(const char *text, size_t size) {
   return skipped;
 }
 
-static bool try_text(lp_origin *origin, const vm_proto *proto, const char *text,
-                     size_t size, lua_State *scratch) {
-  size_t skipped = preamble_size(text, size);
-  if (luaL_loadbufferx(scratch, text + skipped, size - skipped, "=", "t") ==
-      LUA_OK) {
-    const vm_closure *closure = lua_topointer(scratch, -1);
-    const vm_proto *compiled = closure->proto;
-    if (proto->first_line == 0
-            ? lp_tree_fingerprint(compiled) == lp_tree_fingerprint(proto)
-            : contains(compiled, proto->first_line, lp_fingerprint(proto))) {
-      origin->text = text;
-      origin->size = size;
-      origin->compiled = compiled;
-      return true;
-    }
+static bool matches(const vm_function *compiled, const vm_function *function) {
+  return function->first_line == 0
+             ? compiled->tree_fingerprint == function->tree_fingerprint
+             : contains(compiled, function);
+}
+
+static void drop_compiled(lp_origin *origin, const lp_finder *finder) {
+  vm_release(&origin->reader);
+  lua_pop(finder->scratch, 1);
+}
+
+static bool try_text(lp_origin *origin, const lp_finder *finder,
+                     const vm_function *function, vm_text text) {
+  if (text.bytes == NULL) {
+    return false;
   }
-  lua_pop(scratch, 1);
+  size_t skipped = preamble_size(text.bytes, text.size);
+  origin->reader = (vm_reader){.recorder = finder->recorder};
+  if (luaL_loadbufferx(finder->scratch, text.bytes + skipped,
+                       text.size - skipped, "=", "t") == LUA_OK &&
+      vm_read_tree(&origin->reader, vm_proto_at(finder->scratch, -1),
+                   &origin->compiled) &&
+      matches(&origin->compiled, function)) {
+    origin->text = text;
+    return true;
+  }
+  drop_compiled(origin, finder);
   return false;
 }
 
-static bool try_file(lp_origin *origin, const vm_proto *proto, const char *path,
-                     lineprof_recorder *recorder, lua_State *scratch) {
+static bool try_file(lp_origin *origin, const lp_finder *finder,
+                     const vm_function *function, const char *path) {
   size_t size = 0;
-  char *bytes = lineprof_read_source(recorder, path, &size);
-  if (bytes == NULL || !try_text(origin, proto, bytes, size, scratch)) {
-    lineprof_resize(recorder, bytes, 0);
+  char *bytes = lineprof_read_source(finder->recorder, path, &size);
+  if (!try_text(origin, finder, function, (vm_text){bytes, size})) {
+    lineprof_resize(finder->recorder, bytes, 0);
     return false;
   }
   origin->file_bytes = bytes;
   return true;
 }
 
-/*
- * The program may have changed directory since it loaded the chunk. A chdir
- * leaves PWD as the shell set it.
- */
-static bool try_first_directory(lp_origin *origin, const vm_proto *proto,
-                                lineprof_recorder *recorder,
-                                lua_State *scratch) {
-  const char *path = path_in(chunk_name(proto));
+/* The program may have changed directory since it loaded the chunk. */
+static bool try_first_directory(lp_origin *origin, const lp_finder *finder,
+                                const vm_function *function) {
+  const char *path = path_in(chunk_name(function));
   char joined[PATH_MAX];
   char resolved[PATH_MAX];
-  if (path == NULL || path[0] == '/') {
+  if (path == NULL || path[0] == '/' || finder->first_directory[0] == '\0') {
     return false;
   }
-  join(joined, getenv("PWD"), path);
+  join(joined, finder->first_directory, path);
   if (!realpath(joined, resolved) || strcmp(resolved, origin->name) == 0 ||
-      !try_file(origin, proto, resolved, recorder, scratch)) {
+      !try_file(origin, finder, function, resolved)) {
     return false;
   }
   memcpy(origin->name, resolved, sizeof resolved);
   return origin->is_file = true;
 }
 
-static bool try_string(lp_origin *origin, const vm_proto *proto,
-                       const vm_string *string, lua_State *scratch) {
-  return string != NULL && try_text(origin, proto, string->bytes,
-                                    vm_string_size(string), scratch);
-}
-
-void lp_origin_find(lp_origin *origin, const vm_proto *proto,
-                    const vm_string *hint, lineprof_recorder *recorder,
-                    lua_State *scratch) {
-  const char *name = chunk_name(proto);
+void lp_origin_find(lp_origin *origin, const lp_finder *finder,
+                    const vm_function *function, vm_text hint) {
+  const char *name = chunk_name(function);
   bool may_be_text = name[0] != '@' && name[0] != '=';
-  if (proto->source == NULL ||
-      (origin->is_file &&
-       try_file(origin, proto, origin->name, recorder, scratch)) ||
-      try_first_directory(origin, proto, recorder, scratch)) {
+  if (function->source.bytes == NULL ||
+      (origin->is_file && try_file(origin, finder, function, origin->name)) ||
+      try_first_directory(origin, finder, function)) {
     return;
   }
   /* Text that no file holds must not pass for that file's. */
-  if (try_string(origin, proto, hint, scratch) ||
-      (may_be_text && try_string(origin, proto, proto->source, scratch)) ||
+  if (try_text(origin, finder, function, hint) ||
+      (may_be_text && try_text(origin, finder, function, function->source)) ||
       may_be_text) {
     name_as_label(origin, name);
   }
 }
 
-void lp_origin_release(lp_origin *origin, lineprof_recorder *recorder,
-                       lua_State *scratch) {
-  if (origin->compiled != NULL) {
-    lua_pop(scratch, 1);
+void lp_origin_release(lp_origin *origin, const lp_finder *finder) {
+  if (origin->text.bytes != NULL) {
+    drop_compiled(origin, finder);
   }
-  lineprof_resize(recorder, origin->file_bytes, 0);
+  origin->text = (vm_text){0};
+  origin->file_bytes = lineprof_resize(finder->recorder, origin->file_bytes, 0);
 }

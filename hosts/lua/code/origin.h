@@ -8,36 +8,38 @@
 #ifndef LINEPROF_LUA_CODE_ORIGIN_H
 #define LINEPROF_LUA_CODE_ORIGIN_H
 
-#include "vm/layout.h"
+#include "vm/function.h"
 
 #include <limits.h>
+
+/* What the search needs. */
+typedef struct lp_finder {
+  lineprof_recorder *recorder;
+  lua_State *scratch;
+  char first_directory[PATH_MAX]; /* where the process started, or "" */
+} lp_finder;
 
 typedef struct lp_origin {
   char name[PATH_MAX]; /* an absolute path, or a label */
   bool is_file;
-  const char *text; /* NULL if none was believed */
-  size_t size;
-  const vm_proto *compiled; /* from the text */
+  vm_text text;         /* none unless one was believed */
+  vm_function compiled; /* from the text */
+  vm_reader reader;     /* which holds that */
   char *file_bytes;
 } lp_origin;
 
-/* Hashes what a function does, and not where it lies in memory. */
-uint64_t lp_fingerprint(const vm_proto *proto);
-
-/* The same for a function and all those inside it. */
-uint64_t lp_tree_fingerprint(const vm_proto *proto);
+void lp_finder_start(lp_finder *finder, lineprof_recorder *recorder,
+                     lua_State *scratch);
 
 /* Names the chunk, which is cheap, and leaves the text unknown. */
-void lp_origin_name(lp_origin *origin, const vm_proto *proto);
+void lp_origin_name(lp_origin *origin, const vm_function *function);
 
 /*
- * Looks for the text, in files and then in `hint`, which may be NULL. What it
- * finds lasts until lp_origin_release, which follows in any case.
+ * Looks for the text, in files and then in `hint`. What it finds lasts until
+ * lp_origin_release, which follows in any case.
  */
-void lp_origin_find(lp_origin *origin, const vm_proto *proto,
-                    const vm_string *hint, lineprof_recorder *recorder,
-                    lua_State *scratch);
-void lp_origin_release(lp_origin *origin, lineprof_recorder *recorder,
-                       lua_State *scratch);
+void lp_origin_find(lp_origin *origin, const lp_finder *finder,
+                    const vm_function *function, vm_text hint);
+void lp_origin_release(lp_origin *origin, const lp_finder *finder);
 
 #endif

@@ -1,9 +1,7 @@
 #include "code/scratch.h"
 
-#include "vm/layout.h"
+#include "vm/check.h"
 
-#include <lauxlib.h>
-#include <lualib.h>
 #include <string.h>
 
 static void *allocate(void *recorder, void *block, size_t old_size,

@@ -5,9 +5,7 @@
 #ifndef LINEPROF_LUA_CODE_SCRATCH_H
 #define LINEPROF_LUA_CODE_SCRATCH_H
 
-#include <lineprof/lineprof.h>
-
-#include <lua.h>
+#include "vm/api.h"
 
 /* Has the standard libraries. Returns NULL when out of memory. */
 lua_State *lp_scratch_open(lineprof_recorder *recorder);

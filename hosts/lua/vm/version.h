@@ -1,34 +1,29 @@
 /*
- * Lets the module load into any Lua for long enough to say that it needs 5.4.
- *
- * The dynamic loader refuses a module that uses a symbol which the program
- * lacks, unless every use of it is weak. So the build includes this header
- * first in each of the module's files.
+ * What each version's folder defines, besides its mirror and the two functions
+ * vm_effect_of and vm_flow_of.
  */
 #ifndef LINEPROF_LUA_VM_VERSION_H
 #define LINEPROF_LUA_VM_VERSION_H
 
-#include <lauxlib.h>
-#include <lua.h>
-#include <lualib.h>
+#include "vm/mirror.h"
+#include "vm/reader.h"
 
-#if LUA_VERSION_NUM != 504
-#error "lineprof needs Lua 5.4's headers; install them, and build against those"
-#endif
+struct vm_function;
 
-/* What the module uses, and Lua 5.1, 5.3, 5.5 or LuaJIT lacks. */
-#define VM_WEAK_SYMBOLS(each)                                                  \
-  each(lua_callk) each(lua_ident) each(lua_newuserdatauv) each(lua_pcallk)     \
-      each(lua_rawgetp) each(lua_rawsetp) each(lua_rotate) each(lua_toclose)   \
-          each(lua_tointegerx) each(luaL_checkversion_) each(luaL_getsubtable) \
-              each(luaL_loadbufferx) each(luaL_openlibs) each(luaL_setfuncs)   \
-                  each(luaL_setmetatable) each(luaL_typeerror)
+/* Fills in `lines`, and folds Lua's own form of them into the fingerprint. */
+bool raw_read_lines(vm_reader *reader, const raw_proto *proto,
+                    struct vm_function *function);
 
-#define VM_WEAKEN(symbol)                                                      \
-  extern __typeof__(symbol) symbol __attribute__((weak));
-VM_WEAK_SYMBOLS(VM_WEAKEN)
+/* An instruction, as a disassembler shows it. */
+typedef struct raw_spelling {
+  const char *name;
+  int numbers[3];
+  int number_count;
+  bool flag;
+  int constant; /* the index of one that it names, or -1 */
+  int target;   /* where it jumps to, from 1; or 0 */
+} raw_spelling;
 
-/* Raises a Lua error, in any Lua, unless this is a 5.4 that has them all. */
-void vm_require_version(lua_State *state);
+raw_spelling raw_spell(const struct vm_function *function, int at);
 
 #endif

@@ -125,11 +125,31 @@ end
 collectgarbage()                          -- hits: 1
 print("done")                             -- hits: 1
 ]]
-  for name, hits in pairs { dispatch = 3, hook = 0 } do
-    it(("get %d hits under %s"):format(hits, name), function()
-      local profile = engines[name]:profile(program)
-      assert.equal(hits, profile:line(2).hits)
-      counts.check(profile)
-    end)
-  end
+  it("are counted under dispatch", function()
+    local profile = engines.dispatch:profile(program)
+    assert.equal(3, profile:line(2).hits)
+    counts.check(profile)
+  end)
+
+  it("are not measured under hook, and never shown as zero", function()
+    local profile = engines.hook:profile(program)
+    assert.is_nil(profile:line(2).hits)
+    assert.is_nil(profile:function_named("finalize").calls)
+    assert.matches("__gc finalizers", profile:all_notes(), 1, true)
+    assert.is_nil(profile:listing("--format", "lcov"):find "DA:2,")
+    counts.check(profile)
+  end)
+
+  it("are found under hook if they were set before the start", function()
+    local workspace = engines.hook:run [[
+local kept = setmetatable({}, { __gc = function()
+  print "finalized"
+end })
+require("lineprof").start { engine = "hook", out = "out" }
+kept = collectgarbage() and nil
+collectgarbage()
+]]
+    local profile = require("support.profile").load(workspace, "out")
+    assert.is_nil(profile:line(2).hits)
+  end)
 end)

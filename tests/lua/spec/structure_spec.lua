@@ -31,6 +31,8 @@ local faults = {
     { ["core/report/a.js"] = "// as in LuaJIT" },
   ["hosts/x/a.c:1: another thread may be reading the environment"] =
     { ["hosts/x/a.c"] = 'setenv("A", "1", 0);' },
+  ["hosts/lua/a.c:1: only hosts/lua/vm may name Lua's private fields and "
+    .. "opcodes"] = { ["hosts/lua/a.c"] = "RAW_THREAD(state)->frame" },
   ["core/new/a.c: is in no layer; add its folder to this script's list"] =
     { ["core/new/a.c"] = "" },
   ["cli/a: a cycle of modules: cli/a -> cli/b -> cli/a"] = {

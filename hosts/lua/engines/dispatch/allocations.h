@@ -1,0 +1,14 @@
+/* Bytes allocated, by the position at which the VM asked for them. */
+#ifndef LINEPROF_LUA_ENGINES_DISPATCH_ALLOCATIONS_H
+#define LINEPROF_LUA_ENGINES_DISPATCH_ALLOCATIONS_H
+
+#include "recording/recording.h"
+
+/* A position is only a key here: it may date from an earlier recording. */
+void lp_count_allocation(lp_map *allocations, lineprof_session *session,
+                         const lineprof_counter *position, size_t bytes);
+
+/* Hands the totals to the recorder. The session is held. */
+void lp_report_allocations(const lp_map *allocations, const lp_chunks *chunks);
+
+#endif

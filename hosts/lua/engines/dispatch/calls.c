@@ -1,0 +1,169 @@
+/* Counts the calls that the wiring's first look in its table did not. */
+#include "engines/dispatch/path.h"
+#include "engines/dispatch/poll.h"
+
+/* The site of a call that no function makes. */
+static const char from_the_host;
+
+/* The frame that made a call, which for a coroutine is in its resumer. */
+typedef struct caller {
+  lua_State *thread;
+  const vm_frame *frame;
+} caller;
+
+/* What is called: a Lua function, a row, or else the thread's top frame. */
+typedef struct callee {
+  const vm_proto *proto;
+  lineprof_function *row;
+  bool is_tail;
+} callee;
+
+static lineprof_function *collector_row(const lineprof_wiring *wiring) {
+  return lineprof_row_function(wiring->recording->recorder,
+                               LINEPROF_ROW_COLLECTOR);
+}
+
+static caller find_caller(const lineprof_wiring *wiring, caller from) {
+  size_t under = lp_path_under(wiring, from.thread);
+  while (from.frame == vm_base_frame(from.thread) && under > 0 &&
+         !vm_runs_finalizer(from.thread, from.frame)) {
+    lua_State *outer = wiring->path[--under];
+    from = vm_is_active(outer) ? (caller){outer, vm_top_frame(outer)} : from;
+  }
+  return from;
+}
+
+static uintptr_t proto_key(lineprof_wiring *wiring, const vm_proto *proto,
+                           size_t instruction) {
+  const lineprof_counter *counters = *lineprof_counters_of(proto);
+  if (counters == NULL && !(counters = lineprof_wired_attach(wiring, proto))) {
+    return (uintptr_t)lp_code_of(wiring->recording, proto, NULL)->function;
+  }
+  return (uintptr_t)(counters + instruction);
+}
+
+static uintptr_t site_key(lineprof_wiring *wiring, caller from) {
+  if (vm_runs_finalizer(from.thread, from.frame)) {
+    return (uintptr_t)collector_row(wiring);
+  }
+  if (from.frame == vm_base_frame(from.thread)) {
+    return (uintptr_t)&from_the_host;
+  }
+  const vm_proto *proto = vm_frame_proto(from.thread, from.frame);
+  if (proto == NULL) {
+    return (uintptr_t)vm_frame_native(from.thread, from.frame);
+  }
+  size_t progress = vm_frame_progress(from.thread, from.frame);
+  return proto_key(wiring, proto, progress > 0 ? progress : 1);
+}
+
+static uintptr_t callee_key(lineprof_wiring *wiring, lua_State *state,
+                            callee called) {
+  if (called.proto != NULL) {
+    return proto_key(wiring, called.proto, 0);
+  }
+  return called.row != NULL
+             ? (uintptr_t)called.row
+             : (uintptr_t)vm_frame_native(state, vm_top_frame(state));
+}
+
+static lineprof_frame describe_caller(const lineprof_wiring *wiring,
+                                      caller from) {
+  if (vm_runs_finalizer(from.thread, from.frame)) {
+    return (lineprof_frame){.function = collector_row(wiring)};
+  }
+  return lp_is_floor(wiring->recording, from.thread, from.frame)
+             ? (lineprof_frame){0}
+             : lp_describe(wiring->recording, from.thread, from.frame);
+}
+
+static lineprof_call_counter *new_counter(const lineprof_wiring *wiring,
+                                          lua_State *state, caller from,
+                                          callee called) {
+  lp_recording *recording = wiring->recording;
+  lineprof_frame site = describe_caller(wiring, from);
+  lineprof_function *function =
+      called.row     ? called.row
+      : called.proto ? lp_code_of(recording, called.proto, NULL)->function
+                     : lp_describe(recording, state, vm_top_frame(state)).function;
+  return lineprof_add_call_counter(recording->recorder, site.function,
+                                   site.line, function);
+}
+
+static inline void add_one(lineprof_call_counter *counter, bool is_tail) {
+  counter->calls++;
+  counter->tail_calls += is_tail;
+}
+
+__attribute__((noinline)) static void count(lineprof_wiring *wiring,
+                                            lua_State *state,
+                                            const vm_frame *frame,
+                                            callee called) {
+  caller from = find_caller(wiring, (caller){state, frame});
+  uintptr_t site = site_key(wiring, from);
+  uintptr_t key = callee_key(wiring, state, called);
+  lineprof_call_counter *counter = lp_map_get(&wiring->calls, site, key);
+  if (counter == NULL && key != (uintptr_t)wiring->recording->finalizer) {
+    lineprof_session_lock(wiring->recording->session);
+    if ((counter = new_counter(wiring, state, from, called)) != NULL) {
+      lp_map_put(&wiring->calls, site, key, counter);
+    }
+    lineprof_session_unlock(wiring->recording->session);
+  }
+  if (counter != NULL) {
+    add_one(counter, called.is_tail);
+  }
+}
+
+/* Fails for a call that is new, or that no ordinary frame makes. */
+static inline bool count_quickly(const lineprof_wiring *wiring,
+                                 lua_State *state, const void *site,
+                                 const void *key, bool is_tail) {
+  const vm_frame *below = vm_frame_below(vm_top_frame(state));
+  uintptr_t site_word = site != NULL || vm_runs_finalizer(state, below)
+                            ? (uintptr_t)site
+                            : (uintptr_t)vm_frame_native(state, below);
+  lineprof_call_counter *counter =
+      site_word ? lp_map_get(&wiring->calls, site_word, (uintptr_t)key) : NULL;
+  if (counter != NULL) {
+    add_one(counter, is_tail);
+  }
+  return counter != NULL;
+}
+
+void lineprof_wired_call(lineprof_wiring *wiring, lua_State *state,
+                         const void *key, const void *site) {
+  const vm_frame *frame = vm_top_frame(state);
+  if (VM_UNLIKELY(LINEPROF_DUE(wiring))) {
+    lp_dispatch_poll(wiring, frame, NULL);
+  }
+  if (wiring->counting && !count_quickly(wiring, state, site, key, false)) {
+    count(wiring, state, vm_frame_below(frame),
+          (callee){.proto = vm_frame_proto(state, frame)});
+  }
+}
+
+/* The frame is about to be replaced, so its caller becomes the new one's. */
+void lineprof_wired_tail_call(lineprof_wiring *wiring, lua_State *state,
+                              const void *proto, const void *key,
+                              const void *site) {
+  if (VM_UNLIKELY(LINEPROF_DUE(wiring))) {
+    lp_dispatch_poll(wiring, NULL, NULL);
+  }
+  if (wiring->counting && !count_quickly(wiring, state, site, key, true)) {
+    count(wiring, state, vm_frame_below(vm_top_frame(state)),
+          (callee){.proto = proto, .is_tail = true});
+  }
+}
+
+/* Each step of the collector counts as a call of its row. */
+void lineprof_wired_collect(lineprof_wiring *wiring, lua_State *state) {
+  if (LINEPROF_DUE(wiring)) {
+    lp_dispatch_poll(wiring, NULL, NULL);
+  }
+  if (wiring->counting) {
+    count(wiring, state, vm_top_frame(state),
+          (callee){.row = collector_row(wiring)});
+  }
+  wiring->collecting = vm_top_frame(state);
+}

@@ -1,0 +1,339 @@
+#include "heap/heap.h"
+
+#include "heap/slots.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <string.h>
+
+#define RELAXED(word) atomic_load_explicit(&(word), memory_order_relaxed)
+
+typedef struct lp_heap_slot {
+  _Atomic lua_Alloc original;
+  _Atomic size_t smallest; /* smaller blocks are passed straight on */
+  _Atomic size_t usual_smallest;
+  _Atomic pthread_t owner;
+  lp_heap *_Atomic heap; /* NULL while it only passes calls on */
+  vm_sizes sizes;
+  atomic_int visitors; /* who are using `heap` */
+  atomic_int births;   /* states that are being made with this allocator */
+  atomic_bool summoned;
+  atomic_bool shared; /* with a state that could not be turned away */
+  atomic_bool taken;
+} lp_heap_slot;
+
+static lp_heap_slot slots[LP_SLOT_COUNT];
+
+static lua_Alloc allocator_of(const lp_heap_slot *slot);
+
+/* In this order, no wish to see every block is lost. */
+static void update_filter(lp_heap_slot *slot) {
+  slot->smallest = slot->usual_smallest;
+  if (slot->summoned || slot->births > 0) {
+    slot->smallest = 0;
+  }
+}
+
+static bool is_owner(const lp_heap_slot *slot) {
+  return pthread_equal(RELAXED(slot->owner), pthread_self());
+}
+
+/* ---- Another state that is made with this allocator -------------------- */
+
+static _Thread_local struct {
+  lp_heap_slot *slot;
+  lua_State *state;
+} newborn;
+
+static void end_birth(void) {
+  newborn.slot->births--;
+  update_filter(newborn.slot);
+  newborn.slot = NULL;
+}
+
+static void begin_birth(lp_heap_slot *slot, lua_State *state) {
+  if (newborn.slot != NULL) {
+    end_birth();
+  }
+  newborn.slot = slot;
+  newborn.state = state;
+  slot->births++;
+  update_filter(slot);
+}
+
+/* By its second allocation, Lua has filled the new state's first block in. */
+static void turn_newborn_away(lp_heap_slot *slot) {
+  if (newborn.slot != slot) {
+    return;
+  }
+  vm_global *global = vm_global_of(newborn.state);
+  if (vm_allocator_of(global) == allocator_of(slot)) {
+    vm_set_allocator(global, slot->original);
+  } else {
+    slot->shared = true;
+  }
+  end_birth();
+}
+
+/* ---- Telling the watcher ----------------------------------------------- */
+
+typedef enum news {
+  THREAD_MADE,
+  THREAD_FREED,
+  PROTO_MADE,
+  PROTO_FREED,
+  SUMMONED
+} news;
+
+static void deliver(const lp_heap *heap, news kind, void *subject) {
+  const lp_heap_watcher *watcher = &heap->watcher;
+  if (kind == THREAD_MADE) {
+    watcher->thread_made(heap->context, subject);
+  } else if (kind == THREAD_FREED) {
+    watcher->thread_freed(heap->context, subject);
+  } else if (kind == PROTO_MADE) {
+    watcher->proto_made(heap->context);
+  } else if (kind == PROTO_FREED) {
+    watcher->proto_freed(heap->context, subject);
+  } else {
+    watcher->summoned(heap->context);
+  }
+}
+
+static void tell(lp_heap_slot *slot, news kind, void *subject) {
+  slot->visitors++;
+  const lp_heap *heap = slot->heap;
+  if (heap != NULL && heap->watcher.summoned != NULL) {
+    deliver(heap, kind, subject);
+  }
+  slot->visitors--;
+}
+
+static inline void notice_free(lp_heap_slot *slot, char *block, size_t size) {
+  if (size == slot->sizes.proto && vm_may_be_proto(block)) {
+    tell(slot, PROTO_FREED, block);
+  } else if (size == slot->sizes.thread &&
+             vm_may_be_thread(block + slot->sizes.thread_offset)) {
+    tell(slot, THREAD_FREED, block + slot->sizes.thread_offset);
+  }
+}
+
+static void notice_thread(lp_heap_slot *slot, char *block, size_t size) {
+  lua_State *thread = (lua_State *)(block + slot->sizes.thread_offset);
+  if (size > slot->sizes.thread) {
+    begin_birth(slot, thread);
+  } else if (!slot->shared || is_owner(slot)) {
+    /* Lua has yet to fill it in, and a tick may look at it before then. */
+    memset(block, 0, size);
+    tell(slot, THREAD_MADE, thread);
+  }
+}
+
+static inline void measure(lp_heap *heap, size_t growth) {
+  heap->reached = true;
+  if (heap->measures && growth > 0) {
+    /* Lua adds this block to its own count afterwards. */
+    int64_t bytes = vm_heap_bytes(heap->global) + (int64_t)growth;
+    if (bytes > RELAXED(heap->peak_bytes)) {
+      atomic_store_explicit(&heap->peak_bytes, bytes, memory_order_relaxed);
+    }
+  }
+  if (heap->watcher.allocated != NULL) {
+    heap->watcher.allocated(heap->context, growth);
+  }
+}
+
+__attribute__((noinline)) static void *
+allocate_watched(void *data, void *block, size_t old_size, size_t size,
+                 lp_heap_slot *slot) {
+  if (VM_UNLIKELY(RELAXED(slot->births) > 0)) {
+    turn_newborn_away(slot);
+  }
+  if (block != NULL && size == 0) {
+    notice_free(slot, block, old_size);
+  }
+  void *resized = RELAXED(slot->original)(data, block, old_size, size);
+  if (block == NULL && resized != NULL && vm_allocates_thread(old_size)) {
+    notice_thread(slot, resized, size);
+  } else if (block == NULL && vm_allocates_proto(old_size)) {
+    tell(slot, PROTO_MADE, NULL);
+  }
+  if (is_owner(slot) && (resized != NULL || size == 0)) {
+    size_t before = block != NULL ? old_size : 0;
+    measure(RELAXED(slot->heap), size > before ? size - before : 0);
+  }
+  if (VM_UNLIKELY(RELAXED(slot->summoned))) {
+    slot->summoned = false;
+    update_filter(slot);
+    tell(slot, SUMMONED, NULL);
+  }
+  return resized;
+}
+
+__attribute__((noinline)) static void *allocate(void *data, void *block,
+                                                size_t old_size, size_t size,
+                                                lp_heap_slot *slot) {
+  if (old_size < RELAXED(slot->smallest) && !vm_allocates_thread(old_size) &&
+      !vm_allocates_proto(old_size)) {
+    return RELAXED(slot->original)(data, block, old_size, size);
+  }
+  return allocate_watched(data, block, old_size, size, slot);
+}
+
+#define DEFINE_ALLOCATOR(slot)                                                 \
+  static void *allocate_##slot(void *data, void *block, size_t old_size,       \
+                               size_t size) {                                  \
+    return allocate(data, block, old_size, size, &slots[slot]);                \
+  }
+LP_EACH_SLOT(DEFINE_ALLOCATOR)
+
+#define NAME_ALLOCATOR(slot) allocate_##slot,
+static lua_Alloc allocator_of(const lp_heap_slot *slot) {
+  static const lua_Alloc allocators[] = {LP_EACH_SLOT(NAME_ALLOCATOR)};
+  return allocators[slot - slots];
+}
+
+/* ---- Standing in between ----------------------------------------------- */
+
+static lp_heap_slot *take_slot(lua_Alloc original, vm_sizes sizes) {
+  for (lp_heap_slot *slot = slots; slot < slots + LP_SLOT_COUNT; slot++) {
+    if (atomic_exchange(&slot->taken, true)) {
+      continue;
+    }
+    if (slot->original == NULL) {
+      slot->sizes = sizes;
+      slot->original = original;
+    }
+    if (slot->original == original) {
+      return slot;
+    }
+    slot->taken = false;
+  }
+  return NULL;
+}
+
+static bool stand_in_between(lp_heap *heap) {
+  lp_heap_slot *slot = take_slot(vm_allocator_of(heap->global), heap->sizes);
+  if (slot == NULL) {
+    return false;
+  }
+  bool sees_all = heap->measures || heap->watcher.allocated != NULL;
+  slot->usual_smallest = sees_all ? 0 : heap->sizes.proto;
+  update_filter(slot);
+  slot->heap = heap;
+  slot->owner = pthread_self();
+  heap->slot = slot;
+  vm_set_allocator(heap->global, heap->trusted = allocator_of(slot));
+  return true;
+}
+
+bool lp_heap_start(lp_heap *heap, lp_heap_watcher watcher, void *context,
+                   lineprof_error *error) {
+  heap->watcher = watcher;
+  heap->context = context;
+  lp_heap_reset(heap);
+  return (!heap->measures && !watcher.allocated && !watcher.summoned) ||
+         stand_in_between(heap) ||
+         lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                       "too many Lua states are being recorded at once; stop "
+                       "some, or use the dispatch engine without the memory "
+                       "option");
+}
+
+static void leave_slot(lp_heap_slot *slot) {
+  slot->owner = 0;
+  slot->heap = NULL;
+  slot->usual_smallest = SIZE_MAX;
+  slot->summoned = false;
+  update_filter(slot);
+}
+
+void lp_heap_stop(lp_heap *heap) {
+  lp_heap_slot *slot = heap->slot;
+  if (slot == NULL) {
+    return;
+  }
+  leave_slot(slot);
+  while (slot->visitors > 0) {
+    sched_yield();
+  }
+  heap->slot = NULL;
+  /* A slot that someone else still calls must stay out of other recordings. */
+  if (vm_allocator_of(heap->global) == allocator_of(slot)) {
+    vm_set_allocator(heap->global, slot->original);
+    slot->taken = slot->shared;
+  }
+}
+
+/* Sends a block through the allocator, to see whether it comes by here. */
+static bool is_still_reached(lp_heap *heap) {
+  size_t size = heap->sizes.proto + 1;
+  void *data = vm_allocator_data(heap->global);
+  void *block = vm_allocator_of(heap->global)(data, NULL, 0, size);
+  heap->reached = false;
+  if (block != NULL) {
+    vm_allocator_of(heap->global)(data, block, size, 0);
+  }
+  return block == NULL || heap->reached;
+}
+
+static void recover(lp_heap *heap) {
+  lineprof_add_loss(lineprof_session_recorder(heap->session),
+                    "The host replaced Lua's allocator while recording, so "
+                    "some work may be missing or misplaced. Set the "
+                    "allocator before recording starts.");
+  if (heap->watcher.bypassed != NULL) {
+    heap->watcher.bypassed(heap->context);
+  }
+  lp_heap_slot *bypassed = heap->slot;
+  if (stand_in_between(heap)) {
+    leave_slot(bypassed);
+    bypassed->taken = bypassed->shared;
+  }
+}
+
+void lp_heap_claim(lp_heap *heap) {
+  if (heap->slot == NULL) {
+    return;
+  }
+  atomic_store_explicit(&heap->slot->owner, pthread_self(),
+                        memory_order_relaxed);
+  if (VM_UNLIKELY(lp_heap_is_bypassed(heap))) {
+    lineprof_session_lock(heap->session);
+    if (is_still_reached(heap)) {
+      heap->trusted = vm_allocator_of(heap->global);
+    } else {
+      recover(heap);
+    }
+    lineprof_session_unlock(heap->session);
+  }
+}
+
+void lp_heap_summon(const lp_heap *heap) {
+  lp_heap_slot *slot = heap->slot;
+  if (slot != NULL) {
+    slot->summoned = true;
+    slot->smallest = 0;
+  }
+}
+
+void lp_heap_flush(const lp_heap *heap, const vm_reader *reader) {
+  lineprof_recorder *recorder = lineprof_session_recorder(heap->session);
+  if (!heap->measures) {
+    return;
+  }
+  int64_t bytes = vm_read_heap_bytes(reader, heap->global);
+  lineprof_set_figure(recorder, LINEPROF_FIGURE_PEAK_BYTES, heap->peak_bytes);
+  /* A state whose memory has been dropped whole is empty. */
+  lineprof_set_figure(recorder, LINEPROF_FIGURE_GROWTH_BYTES,
+                      (bytes > 0 ? bytes : 0) - heap->first_bytes);
+  if (heap->slot != NULL && heap->slot->shared) {
+    lineprof_add_loss(recorder,
+                      "Another Lua state shares this one's allocator, so the "
+                      "bytes may include some of that state's.");
+  }
+}
+
+void lp_heap_reset(lp_heap *heap) {
+  heap->peak_bytes = heap->first_bytes = vm_heap_bytes(heap->global);
+}

@@ -1,0 +1,75 @@
+/*
+ * Stands between Lua and its allocator. That is where a stock Lua shows threads
+ * and functions coming and going, and where memory is measured.
+ *
+ * A host can read the allocator back and call it from any OS thread, or make
+ * another state with it. So only calls from the thread that last claimed the
+ * heap are measured, and a new state is given the original allocator.
+ */
+#ifndef LINEPROF_LUA_HEAP_HEAP_H
+#define LINEPROF_LUA_HEAP_HEAP_H
+
+#include "vm/check.h"
+#include "vm/live.h"
+
+#include <stdatomic.h>
+
+/* Each is optional, and is given the heap's `context`. */
+typedef struct lp_heap_watcher {
+  /* Every call from the claiming thread, with the bytes that it added. */
+  void (*allocated)(void *context, size_t bytes);
+
+  /* All five or none. Any thread can call them, about any state's blocks. */
+  void (*thread_made)(void *context, lua_State *thread);
+  void (*thread_freed)(void *context, lua_State *thread);
+  void (*proto_made)(void *context);
+  void (*proto_freed)(void *context, const vm_proto *proto);
+  void (*summoned)(void *context);
+
+  /* The host replaced the allocator, so frees have gone unseen. */
+  void (*bypassed)(void *context);
+} lp_heap_watcher;
+
+typedef struct lp_heap {
+  lineprof_session *session;
+  vm_global *global;
+  vm_sizes sizes;
+  bool measures; /* the heap's size */
+  lp_heap_watcher watcher;
+  void *context;
+
+  struct lp_heap_slot *_Atomic slot; /* NULL if the allocator is not watched */
+  lua_Alloc trusted;         /* the state's allocator when last checked */
+  bool reached;
+  int64_t first_bytes;
+  _Atomic int64_t peak_bytes;
+} lp_heap;
+
+/* The first four fields must be set. It stays out if it has nothing to do. */
+bool lp_heap_start(lp_heap *heap, lp_heap_watcher watcher, void *context,
+                   lineprof_error *error);
+
+/* No callback runs afterwards. The session must not be held. */
+void lp_heap_stop(lp_heap *heap);
+
+/*
+ * Says that the calling thread runs the state, and stands in between again if
+ * the host has replaced the allocator.
+ */
+void lp_heap_claim(lp_heap *heap);
+
+static inline bool lp_heap_is_bypassed(const lp_heap *heap) {
+  return heap->trusted != vm_allocator_of(heap->global);
+}
+
+/*
+ * Has the next allocation call `summoned`. That reaches whichever OS thread runs
+ * the state, and touches nothing of the VM's. It is safe in a signal handler.
+ */
+void lp_heap_summon(const lp_heap *heap);
+
+/* Hands the heap's figures over, or starts them again. */
+void lp_heap_flush(const lp_heap *heap, const vm_reader *reader);
+void lp_heap_reset(lp_heap *heap);
+
+#endif

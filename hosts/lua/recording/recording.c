@@ -1,0 +1,185 @@
+#include "recording/recording.h"
+
+#include "code/scratch.h"
+
+#include <string.h>
+
+const char lp_anchor_key;
+
+lp_anchor *lp_anchor_of(lua_State *state) {
+  lua_rawgetp(state, LUA_REGISTRYINDEX, &lp_anchor_key);
+  lp_anchor *anchor = lua_touserdata(state, -1);
+  lua_pop(state, 1);
+  return anchor;
+}
+
+lp_recording *lp_recording_of(lua_State *state) {
+  const lp_anchor *anchor = lp_anchor_of(state);
+  return anchor != NULL ? anchor->recording : NULL;
+}
+
+void lp_recording_forget(lp_recording *recording, const vm_proto *proto) {
+  lineprof_session_hold(recording->session);
+  lp_chunks_forget(&recording->chunks, proto);
+  lineprof_session_release(recording->session);
+}
+
+/* Pushes a key and its value. It searches, because making the key could fail.
+ */
+static bool push_field(lua_State *state, const char *name) {
+  for (lua_pushnil(state); lua_next(state, -2); lua_pop(state, 1)) {
+    if (lua_type(state, -2) == LUA_TSTRING &&
+        strcmp(lua_tostring(state, -2), name) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Reads arg[0], where the standalone interpreter keeps it. */
+static const char *script_name(lua_State *state) {
+  const char *name = NULL;
+  int top = lua_gettop(state);
+  lua_pushglobaltable(state);
+  if (lua_istable(state, -1) && push_field(state, "arg") &&
+      lua_istable(state, -1)) {
+    lua_rawgeti(state, -1, 0);
+    name = lua_type(state, -1) == LUA_TSTRING ? lua_tostring(state, -1) : NULL;
+  }
+  lua_settop(state, top);
+  return name != NULL && strcmp(name, "-") == 0 ? "stdin" : name;
+}
+
+static void flush(void *context) {
+  lp_recording *recording = context;
+  vm_reader reader = lp_reader_of(recording);
+  recording->engine->host.flush(recording);
+  lp_heap_flush(&recording->heap, &reader);
+}
+
+static void reset(void *context) {
+  lp_recording *recording = context;
+  if (recording->engine->host.reset != NULL) {
+    recording->engine->host.reset(recording);
+  }
+  lp_heap_reset(&recording->heap);
+}
+
+static lineprof_session *start_session(const lp_engine *engine,
+                                       lua_State *state,
+                                       const lineprof_options *options,
+                                       lineprof_error *error) {
+  char runtime[32];
+  lineprof_host host = engine->host;
+  vm_name_release(runtime);
+  host.size = sizeof host;
+  host.flush = flush;
+  host.reset = reset;
+  host.engine.runtime = runtime;
+  host.script = script_name(state);
+  if (lineprof_options_get(options, "memory") != NULL) {
+    host.engine.measures |= engine->memory;
+  }
+  return lineprof_session_start(&host, options, error);
+}
+
+static void *allocate_zeroed(lineprof_recorder *recorder, size_t size) {
+  void *block = lineprof_resize(recorder, NULL, size);
+  return block != NULL ? memset(block, 0, size) : NULL;
+}
+
+static lua_State *main_thread_of(lua_State *state) {
+  lua_rawgeti(state, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+  lua_State *main = lua_tothread(state, -1);
+  lua_pop(state, 1);
+  return main;
+}
+
+static lua_CFunction find_launcher(const lp_recording *recording) {
+  const lua_State *main = recording->main;
+  if (!vm_is_active(main)) {
+    return NULL;
+  }
+  const vm_frame *first = vm_top_frame(main);
+  while (vm_frame_below(first) != vm_base_frame(main)) {
+    first = vm_frame_below(first);
+  }
+  lua_CFunction native = vm_frame_native(main, first);
+  return native && !lp_is_standard(&recording->natives, native) ? native : NULL;
+}
+
+static bool set_up(lp_recording *recording, lua_State *state,
+                   lineprof_error *error) {
+  lineprof_recorder *recorder = recording->recorder;
+  if (!(recording->scratch = lp_scratch_open(recorder)) ||
+      !lp_chunks_start(&recording->chunks, recorder, recording->scratch) ||
+      !lp_natives_start(&recording->natives, recorder, recording->scratch) ||
+      !(recording->own = allocate_zeroed(recorder, recording->engine->size))) {
+    return lineprof_fail(error, LINEPROF_ERROR_MEMORY, "out of memory");
+  }
+  recording->launcher = find_launcher(recording);
+  return recording->engine->start(recording, state, error);
+}
+
+static void tear_down(lp_recording *recording) {
+  lineprof_session *session = recording->session;
+  lineprof_recorder *recorder = recording->recorder;
+  lp_heap_stop(&recording->heap);
+  if (recording->own != NULL) {
+    recording->engine->stop(recording);
+  }
+  lp_natives_free(&recording->natives);
+  lp_chunks_free(&recording->chunks);
+  if (recording->scratch != NULL) {
+    lua_close(recording->scratch);
+  }
+  lineprof_resize(recorder, recording->own, 0);
+  lineprof_resize(recorder, recording, 0);
+  lineprof_session_free(session);
+}
+
+static lp_recording *new_recording(lineprof_session *session, lua_State *state,
+                                   const lineprof_options *options) {
+  lineprof_recorder *recorder = lineprof_session_recorder(session);
+  lp_recording *recording = allocate_zeroed(recorder, sizeof *recording);
+  if (recording == NULL) {
+    return NULL;
+  }
+  recording->session = recording->heap.session = session;
+  recording->recorder = recorder;
+  recording->global = recording->heap.global = vm_global_of(state);
+  recording->main = main_thread_of(state);
+  recording->heap.measures = lineprof_options_get(options, "memory") != NULL;
+  recording->wrapped_only = lineprof_options_get(options, "wrapped") != NULL;
+  lineprof_session_set_context(session, recording);
+  return recording;
+}
+
+lp_recording *lp_recording_start(lua_State *state, const lp_engine *engine,
+                                 const lineprof_options *options,
+                                 vm_sizes sizes, lineprof_error *error) {
+  lineprof_session *session = start_session(engine, state, options, error);
+  if (session == NULL) {
+    return NULL;
+  }
+  lp_recording *recording = new_recording(session, state, options);
+  if (recording == NULL) {
+    lineprof_session_free(session);
+    lineprof_fail(error, LINEPROF_ERROR_MEMORY, "out of memory");
+    return NULL;
+  }
+  recording->engine = engine;
+  recording->heap.sizes = sizes;
+  if (!set_up(recording, state, error)) {
+    tear_down(recording);
+    return NULL;
+  }
+  return recording;
+}
+
+lineprof_profile *lp_recording_stop(lp_recording *recording,
+                                    lineprof_error *error) {
+  lineprof_profile *profile = lineprof_session_stop(recording->session, error);
+  tear_down(recording);
+  return profile;
+}

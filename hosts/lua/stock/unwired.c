@@ -1,4 +1,0 @@
-/* Linked in place of the dispatch engine when Lua has no wiring. */
-#include "recording.h"
-
-const lp_engine *const lp_dispatch_engine = NULL;

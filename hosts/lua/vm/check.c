@@ -1,0 +1,213 @@
+/*
+ * Nothing here or elsewhere in the host hands Lua a lua_Debug, or reads one past
+ * its line: that struct's size depends on LUA_IDSIZE.
+ */
+#include "vm/check.h"
+
+#include "vm/function.h"
+#include "vm/live.h"
+#include "vm/stack.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+void vm_name_release(char name[static 32]) {
+  /* It reads "$LuaVersion: Lua 5.4.4  Copyright ...". */
+  const char *start = lua_ident != NULL ? strstr(lua_ident, "Lua 5") : NULL;
+  if (start == NULL) {
+    bool is_jit = dlsym(RTLD_DEFAULT, "luaJIT_setmode") != NULL;
+    snprintf(name, 32, is_jit ? "LuaJIT" : "an unknown Lua");
+    return;
+  }
+  snprintf(name, 32, "%.*s", 4 + (int)strspn(start + 4, ".0123456789"), start);
+}
+
+static _Thread_local bool opening_private_state;
+
+lua_State *vm_new_private_state(lua_Alloc allocate, void *data) {
+  opening_private_state = true;
+  lua_State *state = lua_newstate(allocate, data);
+  opening_private_state = false;
+  return state;
+}
+
+bool vm_is_opening_private_state(void) { return opening_private_state; }
+
+/* ---- The version ------------------------------------------------------- */
+
+#define DESCRIBE(symbol) {#symbol, &(symbol) != NULL},
+
+/* An application may export only the part of Lua that it uses itself. */
+static bool check_symbols(lineprof_error *error) {
+  const struct {
+    const char *name;
+    bool present;
+  } symbols[] = {VM_WEAK_SYMBOLS(DESCRIBE)};
+  for (size_t index = 0; index < sizeof symbols / sizeof *symbols; index++) {
+    if (!symbols[index].present) {
+      return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                           "this program does not export %s; link it with the "
+                           "whole of Lua 5.4, and with -Wl,-E",
+                           symbols[index].name);
+    }
+  }
+  return true;
+}
+
+static bool check_version(lineprof_error *error) {
+  char name[32];
+  vm_name_release(name);
+  if (strncmp(name, "Lua 5.4.", 8) != 0) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                         "this is %s, and lineprof needs Lua 5.4; run the "
+                         "program with lua5.4 or lineprof-lua",
+                         name);
+  }
+  if (strtol(name + 8, NULL, 10) < RAW_OLDEST_RELEASE) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                         "this is %s; lineprof needs Lua 5.4.4 or a later 5.4",
+                         name);
+  }
+  return check_symbols(error);
+}
+
+/* ---- The layout -------------------------------------------------------- */
+
+typedef struct observation {
+  vm_sizes sizes;
+  char *thread_block;
+  bool has_numbers;
+  bool matches;
+} observation;
+
+static void *observe(void *data, void *block, size_t old_size, size_t size) {
+  observation *seen = data;
+  if (size == 0) {
+    free(block);
+    return NULL;
+  }
+  void *resized = realloc(block, size);
+  if (block == NULL && vm_allocates_proto(old_size)) {
+    seen->sizes.proto = size;
+  } else if (block == NULL && vm_allocates_thread(old_size)) {
+    seen->sizes.thread = size;
+    seen->thread_block = resized;
+  }
+  return resized;
+}
+
+static void idle_hook(lua_State *state, lua_Debug *event) {
+  (void)state;
+  (void)event;
+}
+
+static bool thread_matches(lua_State *state) {
+  enum { PERIOD = 12345 };
+  const raw_thread *thread = RAW_THREAD(state);
+  lua_sethook(state, idle_hook, LUA_MASKCOUNT, PERIOD);
+  bool matches = thread->hook == idle_hook && thread->status == LUA_OK &&
+                 thread->hook_mask == LUA_MASKCOUNT &&
+                 thread->hook_period == PERIOD &&
+                 thread->hook_countdown == PERIOD;
+  lua_sethook(state, NULL, 0, 0);
+  return matches;
+}
+
+static bool global_matches(lua_State *state, observation *seen) {
+  const raw_global *global = RAW_THREAD(state)->global;
+  char *thread = (char *)lua_newthread(state);
+  seen->sizes.thread_offset = (size_t)(thread - seen->thread_block);
+  return global->allocate == observe && (char *)global->objects == thread &&
+         global->registry.tag == RAW_TABLE &&
+         raw_heap_bytes(global) / 1024 == lua_gc(state, LUA_GCCOUNT, 0);
+}
+
+static const char program[] = "local inspect, seen = ...\n"
+                              "local function call()\n\n"
+                              "  inspect(seen)\n"
+                              "end\n"
+                              "call()";
+
+static bool caller_matches(vm_reader *reader, const vm_frame_view *caller) {
+  vm_function function;
+  return caller->proto != NULL &&
+         vm_read_function(reader, caller->proto, &function) &&
+         function.first_line == 2 && function.last_line == 5 &&
+         function.lines[caller->instruction] == 4 &&
+         function.source.bytes != NULL &&
+         strcmp(function.source.bytes, program) == 0;
+}
+
+static int inspect(lua_State *state);
+
+static bool frames_match(lua_State *state) {
+  vm_reader reader = {0};
+  vm_thread_view thread;
+  vm_frame_view frame;
+  bool matches =
+      vm_read_thread(&reader, vm_global_of(state), state, &thread) &&
+      vm_read_frame(&reader, &thread, thread.top, &frame) &&
+      frame.native == inspect && vm_read_below(&reader, &thread, &frame) &&
+      caller_matches(&reader, &frame);
+  vm_release(&reader);
+  return matches;
+}
+
+/* Called from Lua code, so that there are frames of both kinds to check. */
+static int inspect(lua_State *state) {
+  observation *seen = lua_touserdata(state, 1);
+  luaL_checkversion(state);
+  seen->has_numbers = true;
+  seen->matches = thread_matches(state) && global_matches(state, seen) &&
+                  frames_match(state);
+  return 0;
+}
+
+static bool run_inspection(observation *seen) {
+  lua_State *state = vm_new_private_state(observe, seen);
+  if (state == NULL) {
+    return false;
+  }
+  int status = luaL_loadstring(state, program);
+  if (status == LUA_OK) {
+    lua_pushcfunction(state, inspect);
+    lua_pushlightuserdata(state, seen);
+    status = lua_pcall(state, 2, 0, 0);
+  }
+  lua_close(state);
+  return status != LUA_ERRMEM;
+}
+
+bool vm_check(vm_sizes *sizes, lineprof_error *error) {
+  char name[32];
+  observation seen = {0};
+  if (!check_version(error)) {
+    return false;
+  }
+  if (!run_inspection(&seen)) {
+    return lineprof_fail(error, LINEPROF_ERROR_MEMORY, "out of memory");
+  }
+  *sizes = seen.sizes;
+  vm_name_release(name);
+  if (!seen.has_numbers) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                         "this %s has other types of numbers than a stock one, "
+                         "as with LUA_32BITS; build it with the default types",
+                         name);
+  }
+  return seen.matches ||
+         lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                       "the internals of this %s have been modified; run the "
+                       "program with `lineprof run` or a stock Lua 5.4",
+                       name);
+}
+
+/* Of the program's state it uses only luaL_error, which is the same in all. */
+void vm_require_version(lua_State *state) {
+  lineprof_error error;
+  vm_sizes sizes;
+  if (!vm_check(&sizes, &error)) {
+    luaL_error(state, "lineprof: %s", error.message);
+  }
+}

@@ -1,0 +1,31 @@
+/* Makes sure that the running Lua is the one that the mirror describes. */
+#ifndef LINEPROF_LUA_VM_CHECK_H
+#define LINEPROF_LUA_VM_CHECK_H
+
+#include "vm/api.h"
+
+/* What the allocator sees, which depends on how Lua was compiled. */
+typedef struct vm_sizes {
+  size_t proto;
+  size_t thread;
+  size_t thread_offset; /* of the lua_State within its block */
+} vm_sizes;
+
+/*
+ * Fails with the cause unless this Lua has the version, the numbers and the
+ * layout that the host was built for. It uses only a state of its own, and
+ * must come before any other use of the program's.
+ */
+bool vm_check(vm_sizes *sizes, lineprof_error *error);
+
+/* Raises a Lua error, in any Lua, unless the module can run in this one. */
+void vm_require_version(lua_State *state);
+
+/* Such as "Lua 5.4.6", for the Lua that is running and not its headers. */
+void vm_name_release(char name[static 32]);
+
+/* Opens a state of the profiler's own, which a wired Lua must not record. */
+lua_State *vm_new_private_state(lua_Alloc allocate, void *data);
+bool vm_is_opening_private_state(void);
+
+#endif

@@ -1,0 +1,70 @@
+#include "vm/registers.h"
+
+#include "vm/function.h"
+#include "vm/version.h"
+
+static bool holds_word(const lineprof_registers *registers, uint32_t word) {
+  for (size_t index = 0; index < registers->count; index++) {
+    if (registers->values[index] == word) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool is_jumped_to(const vm_function *function, int target) {
+  for (int at = 0; at < function->size; at++) {
+    if (raw_spell(function, at).target == target + 1) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Returns the index that a register points to, or -1. */
+static int index_in(const raw_proto *proto, uintptr_t value) {
+  uintptr_t offset = value - (uintptr_t)proto->instructions;
+  bool inside = offset % sizeof(uint32_t) == 0 &&
+                offset / sizeof(uint32_t) <= (size_t)proto->instruction_count;
+  return inside ? (int)(offset / sizeof(uint32_t)) : -1;
+}
+
+/*
+ * The counter is normally one past the running instruction, and the compiler
+ * keeps stale copies of it too. The running instruction itself is usually in a
+ * register, which tells them apart. Just after a jump, the counter is at the
+ * target, and the instruction before that may never have run.
+ */
+static int search(const raw_proto *proto, const vm_function *function,
+                  const lineprof_registers *registers, uintptr_t saved) {
+  int first = -1;
+  for (size_t index = 0; index < registers->count; index++) {
+    int next = index_in(proto, registers->values[index]);
+    if (next > 0 && holds_word(registers, function->code[next - 1])) {
+      return next - 1;
+    }
+    first = first <= 0 && next >= 0 ? next : first;
+  }
+  if (first < 0) {
+    first = index_in(proto, saved);
+  } else if (is_jumped_to(function, first)) {
+    return first;
+  }
+  return first > 0 ? first - 1 : 0;
+}
+
+int vm_running_instruction(vm_reader *reader, const vm_proto *proto,
+                           const lineprof_registers *registers,
+                           const void *saved_counter) {
+  raw_proto copy;
+  const raw_proto *raw = vm_peek(reader, proto, &copy, sizeof copy);
+  if (raw == NULL) {
+    return 0;
+  }
+  vm_function function = {.size = raw->instruction_count};
+  function.code =
+      vm_fetch(reader, raw->instructions, function.size, sizeof(uint32_t));
+  return function.code != NULL
+             ? search(raw, &function, registers, (uintptr_t)saved_counter)
+             : 0;
+}

@@ -1,0 +1,57 @@
+/* A thread and its frames. All of this is safe in a signal handler. */
+#ifndef LINEPROF_LUA_VM_STACK_H
+#define LINEPROF_LUA_VM_STACK_H
+
+#include "vm/api.h"
+#include "vm/reader.h"
+
+typedef struct vm_thread_view {
+  lua_State *address;
+  const vm_global *global;
+  bool is_active; /* it runs, or waits for one that it resumed */
+  const vm_frame *top;
+  const vm_frame *base; /* under the first call */
+  lua_Hook hook;
+
+  /* An address on the C stack that runs it; 0 outside any protected call. */
+  uintptr_t protection;
+
+  const char *stack;
+  const char *stack_end;
+  ptrdiff_t handler;
+} vm_thread_view;
+
+/* The base frame has neither `proto` nor `native`. */
+typedef struct vm_frame_view {
+  const vm_frame *id;
+  const vm_frame *below;
+  const vm_proto *proto;
+  lua_CFunction native;
+  const void *saved_counter; /* just past the instruction that it last saved */
+  int instruction;           /* that instruction, from 0 */
+  bool runs_finalizer;       /* the frame above it is a finalizer's */
+  bool is_marked;            /* by vm_mark_native */
+  const void *slot;
+} vm_frame_view;
+
+/* Fails unless `address` is an intact thread of that state. */
+bool vm_read_thread(const vm_reader *reader, const vm_global *global,
+                    lua_State *address, vm_thread_view *thread);
+
+/* Fails if the frame is not whole, as while Lua moves the stack. */
+bool vm_read_frame(const vm_reader *reader, const vm_thread_view *thread,
+                   const vm_frame *id, vm_frame_view *frame);
+
+/* Replaces a frame with the one under it. Each step goes down the stack. */
+bool vm_read_below(const vm_reader *reader, const vm_thread_view *thread,
+                   vm_frame_view *frame);
+
+/* The C function that handles the thread's errors, or NULL. */
+lua_CFunction vm_read_error_handler(const vm_reader *reader,
+                                    const vm_thread_view *thread);
+
+/* Whether a saved counter points into the function's code. */
+bool vm_holds_counter(const vm_reader *reader, const vm_proto *proto,
+                      const void *saved_counter);
+
+#endif

@@ -1,0 +1,112 @@
+/*
+ * What a wired Lua and the dispatch engine share. Each version's folder has the
+ * macros that use it, and the list of places in Lua's source where they go.
+ *
+ * Counting. Each instruction has two counters, and each call from Lua code one.
+ *
+ * Time. A counted instruction also stores its counters' address in `position`.
+ * The timer thread reads that word, which it never follows, and raises `due`.
+ * Every place where the stack changes checks `due` first, so the VM's own
+ * thread sees the very stack that the timer interrupted.
+ *
+ * Threads. `path` lists the Lua threads that run or wait for another. Fibers,
+ * and OS threads that share a state, leave Lua in any order. So the path is
+ * only a belief: every return from C checks it, and has it mended if it is wrong.
+ */
+#ifndef LINEPROF_LUA_VM_WIRING_H
+#define LINEPROF_LUA_VM_WIRING_H
+
+#include "base/map.h"
+
+struct lua_State;
+
+/* Lua allows about 200 nested resumes. */
+enum { LINEPROF_LONGEST_PATH = 256 };
+
+/*
+ * A state has the dormant one until it is first recorded, and from then on one
+ * of its own. That is not in Lua's memory, which a host may drop at any time.
+ */
+typedef struct lineprof_wiring {
+  const lineprof_counter *position;
+  int due;
+  int counting;
+  struct lp_recording *recording; /* NULL when profiling is off */
+  int is_awake;                   /* it is not the dormant one */
+  struct lua_State *running;      /* the end of the path, or NULL */
+  lp_map calls;           /* a site and a callee -> a lineprof_call_counter */
+  const void *collecting; /* the frame under the collector, while it runs */
+  int64_t collections;
+  size_t depth;
+  struct lua_State *path[LINEPROF_LONGEST_PATH];
+} lineprof_wiring;
+
+#pragma GCC visibility push(hidden)
+/* The position in a function that has no counters. */
+extern const lineprof_counter lineprof_nowhere;
+extern const lineprof_wiring lineprof_dormant;
+
+/* Lua's side: the places of the two fields that the wiring adds. */
+lineprof_wiring **lineprof_wiring_of(struct lua_State *state);
+lineprof_counter **lineprof_counters_of(const void *proto);
+
+/* The engine's side. */
+lineprof_counter *lineprof_wired_attach(lineprof_wiring *wiring,
+                                        const void *proto);
+void lineprof_wired_poll(lineprof_wiring *wiring, const void *returned);
+void lineprof_wired_settle(lineprof_wiring *wiring, struct lua_State *state);
+void lineprof_wired_enter(lineprof_wiring *wiring, struct lua_State *state);
+void lineprof_wired_leave(lineprof_wiring *wiring, struct lua_State *state,
+                          int entered);
+void lineprof_wired_call(lineprof_wiring *wiring, struct lua_State *state,
+                         const void *key, const void *site);
+void lineprof_wired_tail_call(lineprof_wiring *wiring, struct lua_State *state,
+                              const void *proto, const void *key,
+                              const void *site);
+void lineprof_wired_collect(lineprof_wiring *wiring, struct lua_State *state);
+void lineprof_wired_load(lineprof_wiring *wiring, struct lua_State *state);
+void lineprof_wired_free_proto(lineprof_wiring *wiring, const void *proto);
+void lineprof_wired_free_thread(lineprof_wiring *wiring,
+                                struct lua_State *thread);
+void lineprof_wired_close(lineprof_wiring *wiring);
+void lineprof_wired_open(struct lua_State *state);
+void lineprof_wired_libraries(struct lua_State *state);
+void lineprof_wired_interpreter(struct lua_State *state);
+#pragma GCC visibility pop
+
+#define LINEPROF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Plain moves either way, but a compiler optimises less around atomics. */
+#ifdef LINEPROF_THREAD_SANITIZER
+#define LINEPROF_DUE(wiring) __atomic_load_n(&(wiring)->due, __ATOMIC_RELAXED)
+#define LINEPROF_STORE(wiring, value)                                          \
+  __atomic_store_n(&(wiring)->position, value, __ATOMIC_RELAXED)
+#else
+#define LINEPROF_DUE(wiring) (*(volatile int *)&(wiring)->due)
+#define LINEPROF_STORE(wiring, value)                                          \
+  (*(const lineprof_counter *volatile *)&(wiring)->position = (value))
+#endif
+
+static inline void lineprof_set_due(lineprof_wiring *wiring, int due) {
+  __atomic_store_n(&wiring->due, due, __ATOMIC_SEQ_CST);
+}
+
+/*
+ * A site is the calling instruction's counter, or a calling C function. A callee
+ * is a function's counters, or a C function. None of these dies with a Proto.
+ * Most calls were seen before, and are in the first entry that is tried.
+ */
+static inline int lineprof_count_call(lineprof_wiring *wiring, const void *site,
+                                      const void *callee) {
+  const lp_entry *entry = &wiring->calls.entries[lp_map_home(
+      &wiring->calls, (uintptr_t)site, (uintptr_t)callee)];
+  if (LINEPROF_UNLIKELY(entry->key != (uintptr_t)site ||
+                        entry->second_key != (uintptr_t)callee ||
+                        LINEPROF_DUE(wiring) || !wiring->counting)) {
+    return 0;
+  }
+  ((lineprof_call_counter *)entry->pointers[0])->calls++;
+  return 1;
+}
+
+#endif
