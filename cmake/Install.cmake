@@ -19,27 +19,41 @@ lineprof_install_pkg_config(
   lineprof "A line profiler for bytecode interpreters" [[-L${libdir} -llineprof]]
   PRIVATE "-ljansson -pthread -ldl -lm")
 
-if(TARGET lineprof_module)
-  install(TARGETS lineprof_module DESTINATION lib/lua/5.4)
-  install(FILES hosts/lua/annotations/lineprof.lua
-          DESTINATION share/lineprof/annotations)
-  install(TARGETS lineprof_lua EXPORT lineprof DESTINATION lib
+function(lineprof_install_stock)
+  install(TARGETS lineprof_module${suffix} DESTINATION lib/lua/${version})
+  install(TARGETS lineprof_lua${suffix} EXPORT lineprof DESTINATION lib
           INCLUDES DESTINATION include)
   lineprof_install_pkg_config(
-    lineprof-lua "lineprof beside your own Lua 5.4"
-    [[-L${libdir} -llineprof_lua]])
-endif()
+    lineprof-lua${suffix} "lineprof beside your own Lua ${version}"
+    "-L\${libdir} -llineprof_lua${suffix}")
+endfunction()
 
-if(TARGET lineprof_wired)
-  install(TARGETS lineprof-lua DESTINATION bin)
-  install(TARGETS lineprof_wired EXPORT lineprof
+function(lineprof_install_wired)
+  set(headers lineprof/wired${suffix})
+  install(TARGETS lineprof-lua${suffix} DESTINATION bin)
+  if(NOT suffix)
+    install(FILES "$<TARGET_FILE:lineprof-lua>${version}" DESTINATION bin)
+  endif()
+  install(TARGETS lineprof_wired${suffix} EXPORT lineprof
           LIBRARY DESTINATION lib/lineprof
-          PUBLIC_HEADER DESTINATION include/lineprof/wired
-          INCLUDES DESTINATION include/lineprof/wired include)
+          PUBLIC_HEADER DESTINATION include/${headers}
+          INCLUDES DESTINATION include/${headers} include)
   lineprof_install_pkg_config(
-    lineprof-wired "Lua 5.4 with lineprof built in"
-    [[-L${libdir}/lineprof -Wl,-rpath,${libdir}/lineprof -llua5.4]]
-    CFLAGS [[-I${includedir}/lineprof/wired]])
+    lineprof-wired${suffix} "Lua ${version} with lineprof built in"
+    "-L\${libdir}/lineprof -Wl,-rpath,\${libdir}/lineprof -llua${version}"
+    CFLAGS "-I\${includedir}/${headers}")
+endfunction()
+
+foreach(version IN LISTS lua_versions)
+  lineprof_select_lua(${version})
+  lineprof_install_stock()
+  if(TARGET lineprof_wired${suffix})
+    lineprof_install_wired()
+  endif()
+endforeach()
+if(lua_versions)
+  install(FILES hosts/lua/annotations/lineprof.lua
+          DESTINATION share/lineprof/annotations)
 endif()
 
 install(EXPORT lineprof NAMESPACE lineprof:: FILE lineprof-targets.cmake

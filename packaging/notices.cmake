@@ -22,10 +22,11 @@ if(NOT LINEPROF_UTHASH_HEADER)
 endif()
 lineprof_add_notice(uthash "${LINEPROF_UTHASH_HEADER}"
                     "Copyright \\(c\\).*SUCH DAMAGE\\.")
-if(lua_headers)
-  lineprof_add_notice(Lua "${lua_headers}/lua.h"
+foreach(version IN LISTS lua_versions)
+  get_property(lua_headers GLOBAL PROPERTY lineprof_lua_headers_${version})
+  lineprof_add_notice("Lua ${version}" "${lua_headers}/lua.h"
                       "\n\\* Copyright \\(C\\).*IN THE SOFTWARE\\.")
-endif()
+endforeach()
 if(LINEPROF_CODEMIRROR AND LINEPROF_CODEMIRROR_LICENCE)
   lineprof_add_notice(CodeMirror "${LINEPROF_CODEMIRROR_LICENCE}" ".+")
 endif()

@@ -1,24 +1,19 @@
-set(LINEPROF_LUA_SOURCE ""
-    CACHE STRING "A folder or tarball of Lua 5.4.4 to 5.4.8, to wire")
+# The host is compiled once for each version of Lua, against that one's headers.
+include(versions.cmake)
+include(wired/wire.cmake)
 
-include(wired/source.cmake)
-if(wired_directory)
-  set(lua_headers "${wired_directory}")
-else()
-  # A parent project's FindLua sets LUA_INCLUDE_DIR.
-  find_path(LINEPROF_LUA_INCLUDE_DIR lua.h HINTS ${LUA_INCLUDE_DIR}
-            PATH_SUFFIXES lua5.4 lua54 lua-5.4 DOC "Lua 5.4's headers")
-  if(NOT LINEPROF_LUA_INCLUDE_DIR)
-    message(WARNING "Lua 5.4's headers were not found, so only the core and the "
-      "command are built. Install liblua5.4-dev, or set "
-      "LINEPROF_LUA_INCLUDE_DIR.")
-    return()
-  endif()
-  message(STATUS "LINEPROF_LUA_SOURCE is not set, so lineprof-lua and the "
-    "dispatch engine are not built. scripts/build fetches Lua's source.")
-  set(lua_headers "${LINEPROF_LUA_INCLUDE_DIR}")
-endif()
-set(lua_headers "${lua_headers}" PARENT_SCOPE)
+set(LINEPROF_LUA_VERSIONS "${known_versions}"
+    CACHE STRING "The versions of Lua to build for")
+option(LINEPROF_TRAIN "Optimise the wired Lua from a training run (gcc)" ON)
+option(LINEPROF_READLINE "Give lineprof-lua's prompt line editing" ON)
+set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
+
+file(GLOB host_sources CONFIGURE_DEPENDS api/*.c base/*.c code/*.c engines/*.c
+     engines/hook/*.c engines/sample/*.c engines/stock/*.c heap/*.c
+     recording/*.c vm/*.c)
+file(GLOB dispatch_sources CONFIGURE_DEPENDS engines/dispatch/*.c wired/*.c)
+list(FILTER dispatch_sources EXCLUDE REGEX "/unwired[.]c$")
+lineprof_inline_across(heap/heap.c engines/hook/hook.c engines/hook/tracer.c)
 
 function(lineprof_configure_host target)
   lineprof_configure(${target})
@@ -26,44 +21,71 @@ function(lineprof_configure_host target)
   target_include_directories(${target} SYSTEM PRIVATE "${lua_headers}")
 endfunction()
 
-file(GLOB host_sources CONFIGURE_DEPENDS api/*.c base/*.c code/*.c engines/*.c
-     engines/hook/*.c engines/sample/*.c engines/stock/*.c heap/*.c
-     recording/*.c vm/*.c vm/5.4/*.c)
-add_library(lineprof_host OBJECT ${host_sources})
-lineprof_configure_host(lineprof_host)
-lineprof_inline_across(heap/heap.c engines/hook/hook.c engines/hook/tracer.c)
-set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
-set(stock_parts lineprof_host lineprof_runtime lineprof_stand_ins
-                ${system_libraries})
+# Sets `lua_headers` to the folder of the system's headers, if it has them.
+function(lineprof_find_headers)
+  string(REPLACE "." "" digits ${version})
+  # A parent project's FindLua sets LUA_INCLUDE_DIR.
+  find_path(${headers_variable} lua.h HINTS ${LUA_INCLUDE_DIR}
+            PATH_SUFFIXES lua${version} lua${digits} lua-${version}
+            DOC "Lua ${version}'s headers")
+  set(folder "${${headers_variable}}")
+  if(folder)
+    lineprof_read_release("${folder}/lua.h" release)
+    if(release MATCHES "^${version}[.]")
+      set(lua_headers "${folder}" PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
 
-# The module. Handlers for exit, fork and signals point into it, so it must
-# stay loaded after Lua has closed it.
-add_library(lineprof_module MODULE engines/dispatch/unwired.c)
-lineprof_configure_host(lineprof_module)
-target_link_libraries(lineprof_module PRIVATE ${stock_parts})
-target_link_options(
-  lineprof_module PRIVATE "LINKER:-z,nodelete"
-  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map")
-set_target_properties(
-  lineprof_module PROPERTIES OUTPUT_NAME lineprof PREFIX ""
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/lua/5.4")
+function(lineprof_add_lua version)
+  lineprof_select_lua(${version})
+  set(${source_variable} ""
+      CACHE STRING "A folder or tarball of Lua ${releases}, to wire")
+  if(${source_variable})
+    include(wired/source.cmake)
+    set(lua_headers "${wired_directory}")
+  else()
+    lineprof_find_headers()
+    if(NOT lua_headers)
+      message(STATUS "Nothing is built for Lua ${version}: set "
+        "${source_variable} to its source, or ${headers_variable} to its "
+        "headers.")
+      return()
+    endif()
+    message(STATUS "${source_variable} is not set, so lineprof-lua${suffix} "
+      "and its dispatch engine are not built. scripts/build fetches Lua's "
+      "source.")
+  endif()
 
-# The same for embedders. It takes Lua from the program that links it, and is
-# shared so that it can stay loaded when that program is a plug-in.
-add_library(lineprof_lua SHARED engines/dispatch/unwired.c)
-lineprof_configure_host(lineprof_lua)
-target_link_libraries(lineprof_lua PRIVATE ${stock_parts})
-target_link_options(lineprof_lua PRIVATE "LINKER:-z,nodelete"
-                                         "LINKER:-Bsymbolic-functions")
-# Undoes enough of vm/api.h that only Lua 5.4 links, and a static one whole.
-target_link_options(lineprof_lua PRIVATE "LINKER:--undefined=lua_newuserdatauv"
-                                         "LINKER:--undefined=luaL_openlibs")
-target_include_directories(
-  lineprof_lua INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-set_target_properties(
-  lineprof_lua PROPERTIES VERSION ${PROJECT_VERSION}
-                          SOVERSION ${PROJECT_VERSION_MAJOR})
+  include(stock.cmake)
+  if(wired_directory)
+    include(wired/targets.cmake)
+  endif()
+  set_property(GLOBAL APPEND PROPERTY lineprof_lua_versions ${version})
+  set_property(GLOBAL PROPERTY lineprof_lua_headers_${version} "${lua_headers}")
+endfunction()
 
-if(wired_directory)
-  include(wired/targets.cmake)
+foreach(version IN LISTS LINEPROF_LUA_VERSIONS)
+  if(NOT version IN_LIST known_versions)
+    message(FATAL_ERROR "LINEPROF_LUA_VERSIONS has '${version}'. Give a list "
+      "of some of these: ${known_versions}")
+  endif()
+endforeach()
+foreach(version IN LISTS known_versions)
+  # What `lineprof run` needs for this version, and no more.
+  add_custom_target(lineprof_run${version})
+  add_dependencies(lineprof_run${version} lineprof_command)
+  file(GLOB version_sources CONFIGURE_DEPENDS vm/${version}/*.c)
+  if(version_sources AND version IN_LIST LINEPROF_LUA_VERSIONS)
+    lineprof_add_lua(${version})
+  endif()
+endforeach()
+
+get_property(lua_versions GLOBAL PROPERTY lineprof_lua_versions)
+if(NOT lua_versions)
+  message(WARNING "No Lua's headers were found, so only the core and the "
+    "command are built. Install liblua5.4-dev, or set "
+    "LINEPROF_LUA_INCLUDE_DIR.")
 endif()
+# The versions that are built, for the packages and the tests.
+set(lua_versions "${lua_versions}" PARENT_SCOPE)

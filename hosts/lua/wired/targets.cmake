@@ -1,77 +1,93 @@
-# The wired Lua, as the interpreter lineprof-lua and as a library.
+# One version's wired Lua, as an interpreter and as a library.
 # One translation unit, so that the compiler can inline across Lua's files. The
 # loop comes last because its macros are not meant for the others.
-set(lua_files
-    lapi lauxlib lbaselib lcode lcorolib lctype ldblib ldebug ldo ldump lfunc
-    lgc linit liolib llex lmathlib lmem loadlib lobject lopcodes loslib lparser
-    lstate lstring lstrlib ltable ltablib ltm lundump lutf8lib lzio lvm)
-list(TRANSFORM lua_files REPLACE "(.+)" "#include \"\\1.c\"\n")
-string(JOIN "" lua_includes ${lua_files})
+file(GLOB lua_files RELATIVE "${lua_source}" "${lua_source}/l*.c")
+list(REMOVE_ITEM lua_files lauxlib.c ltests.c lua.c luac.c lvm.c)
+# Lua 5.1 has a macro `getline`, so a file that includes <stdio.h> comes first.
+set(lua_files lauxlib.c ${lua_files} lvm.c)
+list(TRANSFORM lua_files REPLACE "(.+)" "#include \"\\1\"\n")
+# The headers are read once, so they must show at once what any file needs.
+set(lua_switches LUA_CORE LUA_LIB loslib_c ltable_c lvm_c)
+list(TRANSFORM lua_switches REPLACE "(.+)" "#define \\1\n")
+string(JOIN "" whole_text ${lua_switches} ${lua_files})
 set(whole_lua "${wired_directory}/whole.c")
-file(CONFIGURE OUTPUT "${whole_lua}" CONTENT
-     "#define LUA_CORE\n#define LUA_LIB\n#define ltable_c\n#define lvm_c\n${lua_includes}")
+file(CONFIGURE OUTPUT "${whole_lua}" CONTENT "${whole_text}")
 
 function(lineprof_configure_lua target)
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}"
                                                "${PROJECT_SOURCE_DIR}/include")
-  target_compile_definitions(${target} PRIVATE LUA_USE_LINUX LUA_COMPAT_5_3)
+  target_compile_definitions(${target} PRIVATE ${platform}
+                                               ${lua_${version}_COMPATIBILITY})
   # Optimised in every kind of build: its speed is what gets profiled. Merged
   # jumps in the loop would be mispredicted.
   target_compile_options(${target} PRIVATE -O2 -fno-semantic-interposition
                          $<$<C_COMPILER_ID:GNU>:-fno-crossjumping>)
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
+set(platform LUA_USE_LINUX)
 
-add_library(lineprof_wired_vm OBJECT "${whole_lua}")
-lineprof_configure_lua(lineprof_wired_vm)
+find_library(LINEPROF_READLINE_LIBRARY readline)
+find_path(LINEPROF_READLINE_INCLUDE_DIR readline/readline.h)
+function(lineprof_configure_interpreter target)
+  # Before 5.4, LUA_USE_LINUX would demand readline.
+  set(platform LUA_USE_POSIX)
+  if(LINEPROF_READLINE AND LINEPROF_READLINE_LIBRARY
+     AND LINEPROF_READLINE_INCLUDE_DIR)
+    list(APPEND platform LUA_USE_READLINE)
+    target_link_libraries(${target} PRIVATE "${LINEPROF_READLINE_LIBRARY}")
+  endif()
+  lineprof_configure_lua(${target})
+endfunction()
 
-add_library(
-  lineprof_dispatch OBJECT
-  engines/dispatch/allocations.c engines/dispatch/calls.c
-  engines/dispatch/dispatch.c engines/dispatch/path.c engines/dispatch/poll.c
-  wired/startup.c)
-lineprof_configure_host(lineprof_dispatch)
+add_library(lineprof_wired_vm${suffix} OBJECT "${whole_lua}")
+lineprof_configure_lua(lineprof_wired_vm${suffix})
+
+add_library(lineprof_dispatch${suffix} OBJECT ${dispatch_sources})
+lineprof_configure_host(lineprof_dispatch${suffix})
 
 if(LINEPROF_SANITIZE MATCHES thread)
-  foreach(target lineprof_wired_vm lineprof_dispatch)
+  foreach(target lineprof_wired_vm${suffix} lineprof_dispatch${suffix})
     target_compile_definitions(${target} PRIVATE LINEPROF_THREAD_SANITIZER)
   endforeach()
 endif()
 
-set(profiler_parts lineprof_dispatch lineprof_host lineprof_runtime
-                   lineprof_stand_ins ${system_libraries})
-set(wired_parts lineprof_wired_vm ${profiler_parts})
+set(profiler_parts lineprof_dispatch${suffix} lineprof_host${suffix}
+                   lineprof_runtime lineprof_stand_ins ${system_libraries})
+set(wired_parts lineprof_wired_vm${suffix} ${profiler_parts})
 
-option(LINEPROF_TRAIN "Optimise the wired Lua from a training run (gcc)" ON)
 if(LINEPROF_TRAIN AND CMAKE_C_COMPILER_ID STREQUAL GNU
    AND NOT LINEPROF_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   include(wired/training.cmake)
 endif()
 
-add_executable(lineprof-lua "${wired_directory}/lua.c")
-lineprof_configure_lua(lineprof-lua)
-target_link_libraries(lineprof-lua PRIVATE ${wired_parts})
-set_target_properties(lineprof-lua PROPERTIES ENABLE_EXPORTS ON)
-find_library(LINEPROF_READLINE_LIBRARY readline)
-find_path(LINEPROF_READLINE_INCLUDE_DIR readline/readline.h)
-option(LINEPROF_READLINE "Give lineprof-lua's prompt line editing" ON)
-if(LINEPROF_READLINE AND LINEPROF_READLINE_LIBRARY
-   AND LINEPROF_READLINE_INCLUDE_DIR)
-  target_compile_definitions(lineprof-lua PRIVATE LUA_USE_READLINE)
-  target_link_libraries(lineprof-lua PRIVATE "${LINEPROF_READLINE_LIBRARY}")
+set(interpreter lineprof-lua${suffix})
+add_executable(${interpreter} "${wired_directory}/lua.c")
+lineprof_configure_interpreter(${interpreter})
+target_link_libraries(${interpreter} PRIVATE ${wired_parts})
+set_target_properties(${interpreter} PROPERTIES ENABLE_EXPORTS ON)
+add_dependencies(lineprof_run${version} ${interpreter})
+if(NOT suffix)
+  add_custom_command(
+    TARGET ${interpreter} POST_BUILD
+    COMMAND "${CMAKE_COMMAND}" -E create_symlink ${interpreter}
+            "$<TARGET_FILE:${interpreter}>${version}"
+    VERBATIM)
 endif()
 
 # It has the soname of Debian's Lua, so it lives in a folder of its own.
-add_library(lineprof_wired SHARED)
-target_link_libraries(lineprof_wired PRIVATE ${wired_parts})
+set(library lineprof_wired${suffix})
+set(exports "${wired_directory}/exports.map")
+configure_file(wired/exports.map.in "${exports}" @ONLY)
+add_library(${library} SHARED)
+target_link_libraries(${library} PRIVATE ${wired_parts})
 target_link_options(
-  lineprof_wired PRIVATE "LINKER:-z,nodelete" "LINKER:-Bsymbolic-functions"
-  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/wired/exports.map")
+  ${library} PRIVATE "LINKER:-z,nodelete" "LINKER:-Bsymbolic-functions"
+                     "LINKER:--version-script=${exports}")
 target_include_directories(
-  lineprof_wired SYSTEM INTERFACE "$<BUILD_INTERFACE:${wired_directory}>"
+  ${library} SYSTEM INTERFACE "$<BUILD_INTERFACE:${wired_directory}>"
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 set_target_properties(
-  lineprof_wired PROPERTIES OUTPUT_NAME lua5.4 SOVERSION 0
+  ${library} PROPERTIES OUTPUT_NAME lua${version} SOVERSION 0
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/lineprof")
-set_target_properties(lineprof_wired PROPERTIES PUBLIC_HEADER
-                                                "${lua_public_headers}")
+set_target_properties(${library} PROPERTIES PUBLIC_HEADER
+                                            "${lua_public_headers}")
