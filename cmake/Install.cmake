@@ -38,6 +38,10 @@ function(lineprof_install_wired)
           LIBRARY DESTINATION lib/lineprof
           PUBLIC_HEADER DESTINATION include/${headers}
           INCLUDES DESTINATION include/${headers} include)
+  if(TARGET lineprof_wired_cxx${suffix})
+    install(TARGETS lineprof_wired_cxx${suffix}
+            LIBRARY DESTINATION lib/lineprof NAMELINK_SKIP)
+  endif()
   lineprof_install_pkg_config(
     lineprof-wired${suffix} "Lua ${version} with lineprof built in"
     "-L\${libdir}/lineprof -Wl,-rpath,\${libdir}/lineprof -llua${version}"
@@ -49,8 +53,13 @@ foreach(version IN LISTS lua_versions)
   lineprof_install_stock()
   if(TARGET lineprof_wired${suffix})
     lineprof_install_wired()
+    set(has_wired ON)
   endif()
 endforeach()
+if(has_wired)
+  install(TARGETS lineprof_core EXPORT lineprof
+          LIBRARY DESTINATION lib/lineprof NAMELINK_SKIP)
+endif()
 if(lua_versions)
   install(FILES hosts/lua/annotations/lineprof.lua
           DESTINATION share/lineprof/annotations)

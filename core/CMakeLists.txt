@@ -44,6 +44,7 @@ target_include_directories(lineprof_reader PRIVATE .)
 target_link_libraries(lineprof_reader PRIVATE PkgConfig::LINEPROF_JANSSON)
 
 include(libraries.cmake)
+include(shared/targets.cmake)
 
 # The views that only the command has, and so may use other libraries.
 add_library(lineprof_views OBJECT)

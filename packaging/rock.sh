@@ -21,7 +21,8 @@ fi
 for file in core/*/*.c hosts/lua/*/*.c hosts/lua/*/*/*.c; do
   case $file in
   */unwired.c) mode=-fno-lto ;;
-  core/compare/* | hosts/lua/wired/* | */engines/dispatch/*) continue ;;
+  core/compare/* | core/shared/*) continue ;;
+  hosts/lua/wired/* | */engines/dispatch/*) continue ;;
   */profile/decode.c | */profile/load.c | */profile/validate.c) continue ;;
   */events.c | */intervals.c | */heap.c | */hook.c | */tracer.c) mode=$across ;;
   *) mode=-fno-lto ;;

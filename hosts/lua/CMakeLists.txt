@@ -6,6 +6,18 @@ set(LINEPROF_LUA_VERSIONS "${known_versions}"
     CACHE STRING "The versions of Lua to build for")
 option(LINEPROF_TRAIN "Optimise the wired Lua from a training run (gcc)" ON)
 option(LINEPROF_READLINE "Give lineprof-lua's prompt line editing" ON)
+option(LINEPROF_CXX_LIBRARIES "Also build each wired library as C++"
+       ${top_level})
+if(LINEPROF_CXX_LIBRARIES)
+  include(CheckLanguage)
+  check_language(CXX)
+  if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+  else()
+    message(STATUS "There is no C++ compiler, so `lineprof exec` will not "
+      "serve applications that link a C++ build of Lua.")
+  endif()
+endif()
 set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
 
 file(GLOB host_sources CONFIGURE_DEPENDS api/*.c base/*.c code/*.c engines/*.c

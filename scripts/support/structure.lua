@@ -6,7 +6,8 @@
 -- A layer may include those before it.
 local layers = {
   "core/base", "core/os", "core/options", "core/timing", "core/profile",
-  "core/record", "core/report", "core/compare", "core/session", "cli",
+  "core/record", "core/report", "core/compare", "core/session", "core/shared",
+  "cli",
 }
 
 -- Outside core/os, the core has ISO C less threads and signals, and these few.

@@ -1,4 +1,4 @@
-# One version's wired Lua, as an interpreter and as a library.
+# One version's wired Lua, and its interpreter.
 # One translation unit, so that the compiler can inline across Lua's files. The
 # loop comes last because its macros are not meant for the others.
 file(GLOB lua_files RELATIVE "${lua_source}" "${lua_source}/l*.c")
@@ -51,9 +51,9 @@ if(LINEPROF_SANITIZE MATCHES thread)
   endforeach()
 endif()
 
-set(profiler_parts lineprof_dispatch${suffix} lineprof_host${suffix}
-                   lineprof_runtime lineprof_stand_ins ${system_libraries})
-set(wired_parts lineprof_wired_vm${suffix} ${profiler_parts})
+set(host_parts lineprof_dispatch${suffix} lineprof_host${suffix}
+               lineprof_stand_ins ${system_libraries})
+set(profiler_parts ${host_parts} lineprof_runtime)
 
 if(LINEPROF_TRAIN AND CMAKE_C_COMPILER_ID STREQUAL GNU
    AND NOT LINEPROF_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
@@ -63,7 +63,8 @@ endif()
 set(interpreter lineprof-lua${suffix})
 add_executable(${interpreter} "${wired_directory}/lua.c")
 lineprof_configure_interpreter(${interpreter})
-target_link_libraries(${interpreter} PRIVATE ${wired_parts})
+target_link_libraries(${interpreter} PRIVATE lineprof_wired_vm${suffix}
+                                             ${profiler_parts})
 set_target_properties(${interpreter} PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(lineprof_run${version} ${interpreter})
 if(NOT suffix)
@@ -74,20 +75,4 @@ if(NOT suffix)
     VERBATIM)
 endif()
 
-# It has the soname of Debian's Lua, so it lives in a folder of its own.
-set(library lineprof_wired${suffix})
-set(exports "${wired_directory}/exports.map")
-configure_file(wired/exports.map.in "${exports}" @ONLY)
-add_library(${library} SHARED)
-target_link_libraries(${library} PRIVATE ${wired_parts})
-target_link_options(
-  ${library} PRIVATE "LINKER:-z,nodelete" "LINKER:-Bsymbolic-functions"
-                     "LINKER:--version-script=${exports}")
-target_include_directories(
-  ${library} SYSTEM INTERFACE "$<BUILD_INTERFACE:${wired_directory}>"
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-set_target_properties(
-  ${library} PROPERTIES OUTPUT_NAME lua${version} SOVERSION 0
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/lineprof")
-set_target_properties(${library} PROPERTIES PUBLIC_HEADER
-                                            "${lua_public_headers}")
+include(wired/libraries.cmake)
