@@ -4,6 +4,7 @@
 #include "cli/launch.h"
 #include "cli/prepare.h"
 #include "cli/supervise.h"
+#include "cli/unseen.h"
 #include "options/options.h"
 #include "session/destination.h"
 
@@ -16,10 +17,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Powers of two: when to remark that no state was seen, and to stop looking. */
+enum { PATIENCE_SECONDS = 4, LAST_LOOK_SECONDS = 1024 };
+
 typedef struct job {
   lineprof_options *options;
   const char *program; /* its path */
-  const char *library;
+  lp_installation installation;
+  lp_finding finding; /* the likeliest reason, should there be no profile */
+  bool has_explained;
   const char *out;
   char *witness_folder;
   char *witness; /* a file that each state writes to */
@@ -27,12 +33,13 @@ typedef struct job {
 } job;
 
 static void write_details(FILE *out) {
-  fprintf(out,
-          "The application, a plug-in of it or a child must link %s.\n"
-          "The profile is APPLICATION.lineprof; other processes add .PID to "
-          "that name,\nand further states .N. Input, signals and the exit "
-          "status are passed on.\n",
-          lp_library_name);
+  fputs("The application, a plug-in of it or a child must link a shared Lua "
+        "5.1 to 5.5,\nsuch as liblua5.3.so.0 or liblua5.3-c++.so.0. Otherwise "
+        "exec says what to try.\n"
+        "The profile is APPLICATION.lineprof; other processes add .PID to "
+        "that name,\nand further states .N. Input, signals and the exit "
+        "status are passed on.\n",
+        out);
 }
 
 /* ---- Before ------------------------------------------------------------ */
@@ -107,16 +114,72 @@ static bool prepare(job *self, lineprof_error *error) {
   }
   return lp_check_outputs(self->options, self->program, error) &&
          fix_outputs(self, error) && lp_export_options(self->options, error) &&
-         (self->library = lp_substitute_library(arena, error)) != NULL &&
+         lp_find_installation(&self->installation, arena, error) &&
+         lp_substitute_libraries(&self->installation, error) &&
          make_witness(self, error);
+}
+
+/* ---- Meanwhile --------------------------------------------------------- */
+
+static bool is_quiet(const job *self) {
+  return self->options->values[LP_OPTION_QUIET] != NULL;
+}
+
+/* A witness that the application has removed proves nothing. */
+static bool is_unseen(const job *self) {
+  struct stat witness;
+  return self->witness != NULL && stat(self->witness, &witness) == 0 &&
+         witness.st_size == 0;
+}
+
+static void warn(const char *message) {
+  if (message != NULL) {
+    lineprof_warn("", message);
+  }
+}
+
+static const char *reason(const job *self) {
+  return self->finding.text != NULL ? self->finding.text : "";
+}
+
+/* A server's user should not have to stop it to learn that nothing was seen. */
+static void consider(job *self, lp_finding finding) {
+  if (self->has_explained || finding.outlook == LP_OUTLOOK_OPEN) {
+    return;
+  }
+  bool is_hopeless = finding.outlook == LP_OUTLOOK_HOPELESS;
+  self->finding = finding;
+  self->has_explained = is_hopeless || !is_quiet(self);
+  if (self->has_explained) {
+    warn(lp_arena_format(&self->options->arena, "'%s' %s be profiled. %s",
+                         finding.program, is_hopeless ? "cannot" : "may not",
+                         reason(self)));
+  }
+}
+
+/* Plug-ins and children show which Lua they use only once they run. */
+static bool look(void *context, long child, int64_t seconds) {
+  job *self = context;
+  if (self->has_explained || !is_unseen(self)) {
+    return false;
+  }
+  consider(self, lp_examine_processes(&self->installation, child));
+  if (seconds == PATIENCE_SECONDS && !self->has_explained && !is_quiet(self)) {
+    warn(lp_arena_format(&self->options->arena,
+                         "no Lua state was seen in '%s' so far. %s",
+                         self->finding.program, reason(self)));
+  }
+  return seconds < LAST_LOOK_SECONDS;
 }
 
 /* ---- After ------------------------------------------------------------- */
 
 typedef struct profiles {
+  bool is_known;
   size_t fresh;
   size_t older;
-  bool has_plain; /* one of the fresh has no suffix */
+  bool has_fresh_file; /* and not only a device, which is never old */
+  bool has_plain;      /* one of the fresh has no suffix */
 } profiles;
 
 static bool is_before(struct timespec one, struct timespec other) {
@@ -127,7 +190,7 @@ static bool is_before(struct timespec one, struct timespec other) {
 /* Counts the files called `name`, with or without .PID and .N. */
 static profiles count_profiles(DIR *folder, const char *name,
                                struct timespec started) {
-  profiles found = {0};
+  profiles found = {.is_known = true};
   size_t length = strlen(name);
   for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
     if (strncmp(entry->d_name, name, length) != 0) {
@@ -141,23 +204,39 @@ static profiles count_profiles(DIR *folder, const char *name,
       bool old = S_ISREG(status.st_mode) && is_before(status.st_mtim, started);
       found.older += old;
       found.fresh += !old;
+      found.has_fresh_file |= !old && S_ISREG(status.st_mode);
       found.has_plain |= !old && *suffix == '\0';
     }
   }
   return found;
 }
 
-/* A server's own standard error, where the states report, is often a log. */
-static const char *describe_profiles(const job *self, lp_arena *arena) {
-  const char *name = strrchr(self->out, '/') + 1;
-  const char *path =
-      lp_arena_bytes(arena, self->out, (size_t)(name - self->out));
-  DIR *folder = path != NULL ? opendir(path) : NULL;
+static const char *folder_of_profiles(const job *self) {
+  size_t size = (size_t)(strrchr(self->out, '/') + 1 - self->out);
+  return lp_arena_bytes(&self->options->arena, self->out, size);
+}
+
+static profiles find_profiles(const job *self) {
+  const char *path = folder_of_profiles(self);
+  DIR *folder = path != NULL && !lp_descriptor_in(self->out).is_named
+                    ? opendir(path)
+                    : NULL;
   if (folder == NULL) {
+    return (profiles){0};
+  }
+  profiles found =
+      count_profiles(folder, self->out + strlen(path), self->started);
+  closedir(folder);
+  return found;
+}
+
+/* A server's own standard error, where the states report, is often a log. */
+static const char *describe_profiles(const job *self, profiles found) {
+  lp_arena *arena = &self->options->arena;
+  const char *path = folder_of_profiles(self);
+  if (!found.is_known || path == NULL) {
     return NULL;
   }
-  profiles found = count_profiles(folder, name, self->started);
-  closedir(folder);
   if (found.fresh == 0) {
     return lp_arena_format(
         arena,
@@ -170,8 +249,7 @@ static const char *describe_profiles(const job *self, lp_arena *arena) {
             ? " If it ran no Lua code, the earlier profile was kept."
             : "");
   }
-  if (self->options->values[LP_OPTION_QUIET] != NULL ||
-      (found.fresh == 1 && found.has_plain)) {
+  if (is_quiet(self) || (found.fresh == 1 && found.has_plain)) {
     return NULL;
   }
   return lp_arena_format(
@@ -181,32 +259,42 @@ static const char *describe_profiles(const job *self, lp_arena *arena) {
                       : "'lineprof report' adds up the files it is given.");
 }
 
-static void report(const job *self, const lp_ending *ending) {
-  lp_arena *arena = &self->options->arena;
-  struct stat witness;
-  /* A witness that the application has removed proves nothing. */
-  bool unseen = self->witness != NULL && stat(self->witness, &witness) == 0 &&
-                witness.st_size == 0;
-  const char *message = NULL;
-  if (ending->left_others &&
-      (unseen || self->options->values[LP_OPTION_QUIET] == NULL)) {
-    message = lp_arena_format(arena,
-                              "'%s' left processes running%s. Each one that "
-                              "runs Lua saves %s.PID when it ends.",
-                              self->program,
-                              unseen ? ", and no Lua state was seen yet" : "",
-                              self->out);
+static void report_others(job *self, bool unseen) {
+  if (unseen) {
+    consider(self, lp_examine_processes(&self->installation, getpid()));
+  }
+  if (unseen || !is_quiet(self)) {
+    warn(lp_arena_format(&self->options->arena,
+                         "'%s' left processes running%s. Each one that runs "
+                         "Lua saves %s.PID when it ends.",
+                         self->program,
+                         unseen ? ", and no Lua state was seen yet" : "",
+                         self->out));
+  }
+}
+
+static void report(job *self, const lp_ending *ending) {
+  profiles found = find_profiles(self);
+  /* The module tells no witness, but saves its profile like any state. */
+  bool unseen = is_unseen(self) && !found.has_fresh_file;
+  if (ending->left_others) {
+    report_others(self, unseen);
   } else if (unseen) {
-    const char *reason = lp_explain_unseen(self->program, self->library, arena);
-    message = lp_arena_format(
-        arena, "no Lua state was seen in '%s', so there is no profile. %s",
-        self->program, reason != NULL ? reason : "");
-  } else if (!ending->left_others && !lp_descriptor_in(self->out).is_named) {
-    message = describe_profiles(self, arena);
+    warn(lp_arena_format(
+        &self->options->arena,
+        "no Lua state was seen in '%s', so there is no profile.%s%s",
+        self->finding.program, self->has_explained ? "" : " ",
+        self->has_explained ? "" : reason(self)));
+  } else {
+    warn(describe_profiles(self, found));
   }
-  if (message != NULL) {
-    lineprof_warn("", message);
-  }
+}
+
+static bool supervise(job *self, char *const *words, lp_ending *ending,
+                      lineprof_error *error) {
+  self->finding = lp_examine_command(&self->installation, words);
+  consider(self, self->finding);
+  return lp_supervise(words, (lp_watcher){look, self}, ending, error);
 }
 
 static int run(const lp_arguments *arguments, lineprof_error *error) {
@@ -220,7 +308,7 @@ static int run(const lp_arguments *arguments, lineprof_error *error) {
               .program = arguments->operands[0]};
   lp_ending ending;
   bool ran = self.options != NULL && prepare(&self, error) &&
-             lp_supervise(arguments->operands, &ending, error);
+             supervise(&self, arguments->operands, &ending, error);
   if (ran) {
     report(&self, &ending);
   }

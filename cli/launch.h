@@ -3,32 +3,32 @@
 #ifndef LINEPROF_CLI_LAUNCH_H
 #define LINEPROF_CLI_LAUNCH_H
 
-#include "base/arena.h"
+#include "cli/command.h"
+#include "cli/installation.h"
+
+typedef struct lp_script {
+  const char *path;
+  char *const *arguments;
+  size_t count;
+  const char *choice; /* the value of lp_launch_flag, or NULL */
+  bool quiet;
+} lp_script;
 
 /*
  * Replaces this process with the interpreter, so that input, signals and the
  * exit status are the script's own. It returns only to report a failure.
  */
-bool lp_launch(const char *script, char *const *arguments, size_t count,
-               lp_arena *arena, lineprof_error *error);
+bool lp_launch(const lp_script *script, lp_arena *arena, lineprof_error *error);
 
-/* A paragraph for help, on which interpreter that is. */
+/* The flag that chooses the interpreter, and a paragraph for help. */
+extern const lp_flag lp_launch_flag;
 extern const char lp_launch_help[];
 
-/* The name under which applications ask for the VM's shared library. */
-extern const char lp_library_name[];
-
 /*
- * Makes programs started from now on load the wired library instead of the
- * system's. Returns its path, or NULL.
+ * Makes programs started from now on load the wired libraries instead of the
+ * system's.
  */
-const char *lp_substitute_library(lp_arena *arena, lineprof_error *error);
-
-/*
- * Returns why the executable `path` made no state in the wired `library`, and
- * what to try instead; NULL when out of memory.
- */
-const char *lp_explain_unseen(const char *path, const char *library,
-                              lp_arena *arena);
+bool lp_substitute_libraries(const lp_installation *installation,
+                             lineprof_error *error);
 
 #endif

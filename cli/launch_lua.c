@@ -1,161 +1,182 @@
-/* Where the wired Lua is, and how a program comes to run on it. */
+/* How a program comes to run on a wired Lua. */
 #include "cli/launch.h"
 
+#include "cli/lua_names.h"
+
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static const char wired_name[] = "lineprof-lua";
-static const char stock_name[] = "lua5.4";
-static const char module_name[] = "lib/lua/5.4/lineprof.so";
-static const char library_folder[] = "lib/lineprof";
-
-const char lp_library_name[] = "liblua5.4.so.0";
+const lp_flag lp_launch_flag = {
+    "lua", 0, "VERSION", lp_default_lua,
+    "5.1, 5.2, 5.3, 5.4, 5.5, or auto to follow the script's #! line"};
 
 const char lp_launch_help[] =
-    "The script runs on the lineprof-lua beside this command, or on lua5.4 if\n"
-    "there is none, whatever its #! line says.\n";
+    "The script runs on that version's lineprof-lua, beside this command, or "
+    "on the\nsystem's own, such as lua5.4, if there is none.\n";
 
 /* The most words that come before the script's own arguments. */
 enum { LEADING_WORDS = 5 };
 
-static void drop_last_component(char *path) {
-  char *slash = strrchr(path, '/');
-  *(slash == NULL ? path : slash) = '\0';
+/* ---- The version ------------------------------------------------------- */
+
+static const char *named_by(const lp_script *script) {
+  return strcmp(script->path, "-") != 0 ? lp_lua_of_script(script->path) : NULL;
 }
 
-/* Decimal escapes keep any byte of a path from ending the string. */
-static const char *escape_for_lua(const char *text, lp_arena *arena) {
-  enum { ESCAPE_SIZE = 4 };
-  char *escaped = lp_arena_array(arena, strlen(text) + 1, ESCAPE_SIZE);
-  for (char *end = escaped; end != NULL && *text != '\0'; text++) {
-    unsigned char byte = (unsigned char)*text;
-    bool plain = byte >= ' ' && byte != '"' && byte != '\\';
-    end += snprintf(end, ESCAPE_SIZE + 1, plain ? "%c" : "\\%03d", byte);
+static const char *find_version(const lp_script *script) {
+  const char *choice = script->choice ? script->choice : lp_default_lua;
+  if (strcmp(choice, "auto") == 0) {
+    const char *named = named_by(script);
+    return named != NULL ? named : lp_default_lua;
   }
-  return escaped;
+  const char *version = lp_lua_at(lp_text_of(choice));
+  version = version != NULL ? version : lp_luajit;
+  return strcmp(choice, version) == 0 ? version : NULL;
 }
+
+static const char *choose_version(const lp_script *script,
+                                  lineprof_error *error) {
+  const char *version = find_version(script);
+  if (version == NULL) {
+    lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                  "bad value '%.200s' for --lua; use %s", script->choice,
+                  lp_launch_flag.help);
+  } else if (version == lp_luajit) {
+    lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                  "LuaJIT is not supported; if the script also runs on Lua "
+                  "5.1, use --lua 5.1");
+    return NULL;
+  }
+  return version;
+}
+
+/*
+ * This command will be gone, so the interpreter says it if the script fails.
+ * The process id keeps the script's children from saying it too.
+ */
+static void leave_hint(const lp_script *script, lp_arena *arena) {
+  const char *named = script->choice || script->quiet ? NULL : named_by(script);
+  if (named == NULL || named == lp_default_lua) {
+    return;
+  }
+  bool is_jit = named == lp_luajit;
+  const char *hint = lp_arena_format(
+      arena,
+      "%ld the script ran on Lua %s, but its #! line names Lua%s%s; use "
+      "--lua %s",
+      (long)getpid(), lp_default_lua,
+      is_jit ? "JIT, which is not supported" : " ", is_jit ? "" : named,
+      is_jit ? "5.1, the nearest" : named);
+  if (hint != NULL) {
+    setenv("LINEPROF_HINT", hint, 1);
+  }
+}
+
+/* ---- The interpreter --------------------------------------------------- */
 
 /* Unlike -l, this sets no global and needs no change to package.cpath. */
 static const char *make_loader(const char *module, lp_arena *arena) {
-  const char *path = escape_for_lua(module, arena);
-  return path == NULL
-             ? NULL
-             : lp_arena_format(arena,
-                               "package.loaded.lineprof=package.loaded.lineprof"
-                               " or assert(package.loadlib(\"%s\","
-                               "\"luaopen_lineprof\"))(\"lineprof\")",
-                               path);
+  const char *loader = lp_module_loader(module, arena);
+  return loader == NULL ? NULL
+                        : lp_arena_format(arena,
+                                          "package.loaded.lineprof="
+                                          "package.loaded.lineprof or %s",
+                                          loader);
 }
 
 /* Each adds the words that name an interpreter, and returns how many, or 0. */
-static size_t choose_stock(char *directory, const char **words, lp_arena *arena,
+static size_t choose_stock(const lp_installation *installation,
+                           const char *version, const char **words,
                            lineprof_error *error) {
-  drop_last_component(directory);
-  const char *module = lp_arena_format(arena, "%s/%s", directory, module_name);
-  const char *loader = module == NULL ? NULL : make_loader(module, arena);
-  if (loader == NULL) {
+  const char *wired_name = strrchr(words[0], '/') + 1;
+  const char *module = lp_module_path(installation, version);
+  words[0] = lp_arena_format(installation->arena, "lua%s", version);
+  words[1] = "-e";
+  words[2] = make_loader(module, installation->arena);
+  if (words[0] == NULL || words[2] == NULL) {
     lp_out_of_memory(error);
     return 0;
   }
   if (access(module, R_OK) != 0) {
     lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
                   "found neither %s beside this command nor '%.700s'; install "
-                  "lineprof again",
-                  wired_name, module);
+                  "lineprof again, built for Lua %s",
+                  wired_name, module, version);
     return 0;
   }
-  words[0] = stock_name;
-  words[1] = "-e";
-  words[2] = loader;
   return 3;
 }
 
-static bool find_own_directory(char directory[PATH_MAX],
-                               lineprof_error *error) {
-  if (realpath("/proc/self/exe", directory) == NULL) {
-    return lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
-                         "cannot find where lineprof is installed: %s; mount "
-                         "/proc, or run 'LINEPROF=1 %s SCRIPT' instead",
-                         strerror(errno), wired_name);
-  }
-  drop_last_component(directory);
-  return true;
-}
-
-static size_t choose_interpreter(const char **words, lp_arena *arena,
-                                 lineprof_error *error) {
-  char directory[PATH_MAX];
-  if (!find_own_directory(directory, error)) {
+static size_t choose_interpreter(const lp_script *script, const char **words,
+                                 lp_arena *arena, lineprof_error *error) {
+  lp_installation installation;
+  const char *version = choose_version(script, error);
+  if (version == NULL || !lp_find_installation(&installation, arena, error)) {
     return 0;
   }
-  words[0] = lp_arena_format(arena, "%s/%s", directory, wired_name);
+  words[0] = lp_interpreter_path(&installation, version);
   if (words[0] == NULL) {
     lp_out_of_memory(error);
     return 0;
   }
-  return access(words[0], F_OK) == 0
-             ? 1
-             : choose_stock(directory, words, arena, error);
+  if (access(words[0], F_OK) != 0) {
+    return choose_stock(&installation, version, words, error);
+  }
+  leave_hint(script, arena);
+  return 1;
 }
 
-bool lp_launch(const char *script, char *const *arguments, size_t count,
-               lp_arena *arena, lineprof_error *error) {
+bool lp_launch(const lp_script *script, lp_arena *arena,
+               lineprof_error *error) {
   const char **words =
-      lp_arena_array(arena, LEADING_WORDS + count + 1, sizeof *words);
+      lp_arena_array(arena, LEADING_WORDS + script->count + 1, sizeof *words);
   if (words == NULL) {
     return lp_out_of_memory(error);
   }
-  size_t used = choose_interpreter(words, arena, error);
+  size_t used = choose_interpreter(script, words, arena, error);
   if (used == 0) {
     return false;
   }
-  if (script[0] == '-' && script[1] != '\0') {
+  if (script->path[0] == '-' && script->path[1] != '\0') {
     words[used++] = "--";
   }
-  words[used++] = script;
-  memcpy(words + used, arguments, count * sizeof *words);
+  words[used++] = script->path;
+  memcpy(words + used, script->arguments, script->count * sizeof *words);
   execvp(words[0], (char *const *)words);
   return lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
                        "cannot run '%.700s': %s; check that it is installed",
                        words[0], strerror(errno));
 }
 
+/* ---- The libraries ----------------------------------------------------- */
+
 /*
  * The loader's search path reaches plug-ins too, comes before any RUNPATH, and
- * gives the library only to code that asks for it by name. LD_PRELOAD would
- * force it on a program with another Lua, and splits at spaces.
+ * gives each library only to code that asks for it by name. LD_PRELOAD would
+ * force one on a program with another Lua, and splits at spaces.
  */
-const char *lp_substitute_library(lp_arena *arena, lineprof_error *error) {
-  char prefix[PATH_MAX];
-  if (!find_own_directory(prefix, error)) {
-    return NULL;
+bool lp_substitute_libraries(const lp_installation *installation,
+                             lineprof_error *error) {
+  const char *folder = installation->libraries;
+  if (access(folder, R_OK) != 0) {
+    return lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
+                         "cannot read the wired Lua in '%.700s': %s; build "
+                         "lineprof with Lua's source, as scripts/build does",
+                         folder, strerror(errno));
   }
-  drop_last_component(prefix);
+  if (strpbrk(folder, ":;") != NULL) {
+    return lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
+                         "the dynamic loader cannot search '%.700s'; install "
+                         "lineprof under a path with no colon or semicolon",
+                         folder);
+  }
   const char *others = getenv("LD_LIBRARY_PATH");
-  bool alone = others == NULL || *others == '\0';
-  const char *library = lp_arena_format(arena, "%s/%s/%s", prefix,
-                                        library_folder, lp_library_name);
   const char *folders =
-      lp_arena_format(arena, "%s/%s%s%s", prefix, library_folder,
-                      alone ? "" : ":", alone ? "" : others);
-  if (library == NULL || folders == NULL ||
-      setenv("LD_LIBRARY_PATH", folders, 1) != 0) {
-    lp_out_of_memory(error);
-  } else if (access(library, R_OK) != 0) {
-    lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
-                  "cannot read the wired Lua '%.700s': %s; build lineprof with "
-                  "Lua's source, as scripts/build does",
-                  library, strerror(errno));
-  } else if (strpbrk(prefix, ":;") != NULL) {
-    lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
-                  "the dynamic loader cannot search '%.700s'; install lineprof "
-                  "under a path with no colon or semicolon",
-                  prefix);
-  } else {
-    return library;
-  }
-  return NULL;
+      others == NULL || *others == '\0'
+          ? folder
+          : lp_arena_format(installation->arena, "%s:%s", folder, others);
+  return (folders != NULL && setenv("LD_LIBRARY_PATH", folders, 1) == 0) ||
+         lp_out_of_memory(error);
 }

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 size_t lp_list_recording_flags(lp_flag *flags) {
-  _Static_assert((int)LP_OPTION_COUNT <= LP_MAX_FLAGS, "raise LP_MAX_FLAGS");
+  _Static_assert((int)LP_OPTION_COUNT < LP_MAX_FLAGS, "raise LP_MAX_FLAGS");
   size_t count = 0;
   while (lineprof_describe_option(count, &flags[count])) {
     count++;
@@ -61,12 +61,16 @@ bool lp_search_path(const char **name, int mode, lp_arena *arena) {
   return true;
 }
 
+const char *lp_name_of(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash != NULL ? slash + 1 : path;
+}
+
 const char *lp_profile_name(lineprof_options *options, const char *program) {
   const char *out = options->values[LP_OPTION_OUT];
-  const char *slash = strrchr(program, '/');
   return out != NULL ? out
                      : lp_arena_format(&options->arena, "%s.lineprof",
-                                       slash ? slash + 1 : program);
+                                       lp_name_of(program));
 }
 
 bool lp_check_outputs(lineprof_options *options, const char *program,

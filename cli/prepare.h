@@ -20,6 +20,9 @@ int lp_probe_file(const char *path, int mode);
  */
 bool lp_search_path(const char **name, int mode, lp_arena *arena);
 
+/* Without its folder. */
+const char *lp_name_of(const char *path);
+
 /* The file that the profile of `program` goes to; NULL when out of memory. */
 const char *lp_profile_name(lineprof_options *options, const char *program);
 

@@ -1,5 +1,7 @@
 #include "cli/supervise.h"
 
+#include "os/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -96,9 +98,11 @@ static void pass_on(const siginfo_t *signal, pid_t child) {
   }
 }
 
-static void await_signal(const sigset_t *taken, pid_t child) {
+/* Waits for at most `limit`, unless that is NULL. */
+static void await_signal(const sigset_t *taken, pid_t child,
+                         const struct timespec *limit) {
   siginfo_t signal;
-  if (sigwaitinfo(taken, &signal) > 0) {
+  if (sigtimedwait(taken, &signal, limit) > 0) {
     pass_on(&signal, child);
     if (signal.si_signo == SIGTSTP) {
       suffer(SIGTSTP);
@@ -121,7 +125,26 @@ static bool collect(pid_t child, lp_ending *ending) {
   return ended;
 }
 
-bool lp_supervise(char *const *words, lp_ending *ending,
+static void follow(pid_t child, const sigset_t *taken, lp_watcher watcher,
+                   lp_ending *ending) {
+  int64_t started = lp_wall_time();
+  int64_t seconds = 1;
+  bool watching = true;
+  while (!collect(child, ending)) {
+    int64_t remaining = started + seconds * LP_SECOND - lp_wall_time();
+    if (!watching) {
+      await_signal(taken, child, NULL);
+    } else if (remaining > 0) {
+      struct timespec limit = lp_timespec(remaining);
+      await_signal(taken, child, &limit);
+    } else {
+      watching = watcher.look(watcher.context, child, seconds);
+      seconds *= 2;
+    }
+  }
+}
+
+bool lp_supervise(char *const *words, lp_watcher watcher, lp_ending *ending,
                   lineprof_error *error) {
   sigset_t taken;
   inheritance inherited;
@@ -139,9 +162,7 @@ bool lp_supervise(char *const *words, lp_ending *ending,
   /* The other end of a pipe must notice when the child closes its own. */
   close(STDIN_FILENO);
   close(STDOUT_FILENO);
-  while (!collect(child, ending)) {
-    await_signal(&taken, child);
-  }
+  follow(child, &taken, watcher, ending);
   return true;
 }
 

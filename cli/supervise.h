@@ -10,11 +10,21 @@ typedef struct lp_ending {
 } lp_ending;
 
 /*
+ * `look` is called after 1, 2, 4 and so on `seconds` of the child's life, for
+ * as long as it returns true.
+ */
+typedef struct lp_watcher {
+  bool (*look)(void *context, long child, int64_t seconds);
+  void *context;
+} lp_watcher;
+
+/*
  * Runs `words` as a child that owns the plain output names, passes signals on
  * to it, and waits for it. It fails only if the program did not start.
  * Afterwards, standard input and output are closed and signals are blocked.
  */
-bool lp_supervise(char *const *words, lp_ending *ending, lineprof_error *error);
+bool lp_supervise(char *const *words, lp_watcher watcher, lp_ending *ending,
+                  lineprof_error *error);
 
 /* Ends this process with the same exit status, or by the same signal. */
 _Noreturn void lp_end_likewise(const lp_ending *ending);

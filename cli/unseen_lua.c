@@ -1,18 +1,12 @@
-/* Why an executable made no state in the wired Lua, read from its bytes. */
-#include "cli/launch.h"
+/* Which Lua a file has, and whether lineprof can get into it. */
+#include "cli/unseen.h"
 
-#include "base/text.h"
+#include "cli/executable.h"
+#include "cli/lua_names.h"
+#include "cli/prepare.h"
 
-#include <fcntl.h>
-#include <link.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-static const char use_module[] =
-    "Run a script with 'lineprof run SCRIPT'. Inside an application, set "
-    "LINEPROF=1 and have its Lua code call require \"lineprof\".";
 
 /* Returns what follows the first `word`; its bytes are NULL if none. */
 static lp_text after(lp_text text, const char *word) {
@@ -28,154 +22,229 @@ static bool contains(lp_text text, const char *word) {
   return after(text, word).bytes != NULL;
 }
 
-/* The length of the start of `text` that could be a version or a soname. */
-static int name_length(lp_text text) {
-  static const char allowed[] = "0123456789.-+cijost";
-  size_t length = 0;
-  while (length < text.size && length < 32 &&
-         memchr(allowed, text.bytes[length], sizeof allowed - 1) != NULL) {
-    length++;
-  }
-  return (int)length;
+static bool exists(const char *path) {
+  return path != NULL && access(path, R_OK) == 0;
 }
 
-/* Finds a name such as liblua5.1.so.0, and returns what follows "liblua". */
-static lp_text find_library(lp_text text) {
-  while ((text = after(text, "liblua")).bytes != NULL) {
-    lp_text name = {text.bytes, (size_t)name_length(text)};
-    if (contains(name, ".so")) {
-      return name;
-    }
-  }
-  return text;
+static lp_finding judge(lp_outlook outlook, const char *text) {
+  return (lp_finding){.outlook = outlook, .text = text};
 }
 
-static bool read_at(lp_text text, size_t offset, void *value, size_t size) {
-  bool fits = offset <= text.size && size <= text.size - offset;
-  if (fits) {
-    memcpy(value, text.bytes + offset, size);
-  }
-  return fits;
+/* ---- A Lua that cannot be replaced ------------------------------------- */
+
+static lp_finding refuse_luajit(void) {
+  return judge(LP_OUTLOOK_HOPELESS,
+               "It uses LuaJIT, which is not supported. A script that also "
+               "runs on Lua 5.1 can be profiled by itself, with 'lineprof run "
+               "--lua 5.1 SCRIPT'.");
 }
 
-/* Returns the offset of the dynamic section, or one past the end. */
-static size_t find_dynamic(lp_text text) {
-  ElfW(Ehdr) header = {0};
-  ElfW(Phdr) segment;
-  read_at(text, 0, &header, sizeof header);
-  for (size_t index = 0; index < header.e_phnum; index++) {
-    if (read_at(text, header.e_phoff + index * sizeof segment, &segment,
-                sizeof segment) &&
-        segment.p_type == PT_DYNAMIC) {
-      return segment.p_offset;
-    }
+/* `found` is a sentence on how the application has its Lua. */
+static lp_finding advise_module(const lp_installation *installation,
+                                const char *found, const char *version) {
+  lp_arena *arena = installation->arena;
+  const char *module = lp_module_path(installation, version ? version : "5.x");
+  const char *loader = lp_module_loader(module, arena);
+  if (found == NULL || loader == NULL) {
+    return judge(LP_OUTLOOK_DOUBTFUL, NULL);
   }
-  return text.size;
+  if (version != NULL && !exists(module)) {
+    return judge(LP_OUTLOOK_HOPELESS,
+                 lp_arena_format(arena,
+                                 "%s This lineprof was built without Lua %s; "
+                                 "build it again with scripts/build.",
+                                 found, version));
+  }
+  return judge(LP_OUTLOOK_DOUBTFUL,
+               lp_arena_format(arena,
+                               "%s It is profiled only if its Lua code first "
+                               "loads the module, with: %s",
+                               found, loader));
 }
 
-/* An RPATH is searched before LD_LIBRARY_PATH, unless there is a RUNPATH. */
-static bool has_overriding_path(lp_text text) {
-  bool found = false;
-  ElfW(Dyn) entry;
-  for (size_t offset = find_dynamic(text);
-       read_at(text, offset, &entry, sizeof entry) && entry.d_tag != DT_NULL;
-       offset += sizeof entry) {
-    if (entry.d_tag == DT_RUNPATH) {
-      return false;
-    }
-    found |= entry.d_tag == DT_RPATH;
-  }
-  return found;
+static lp_finding examine_foreign(const lp_installation *installation,
+                                  const char *name) {
+  const char *version = lp_lua_named_in(lp_text_of(name));
+  return version == lp_luajit
+             ? refuse_luajit()
+             : advise_module(installation,
+                             lp_arena_format(installation->arena,
+                                             "It uses %s, which lineprof has "
+                                             "no replacement for.",
+                                             name),
+                             version);
 }
 
-static const char *explain_script(lp_text text, lp_arena *arena) {
-  if (contains(lp_take_line(&text), "lua")) {
-    return "It is a Lua script. Use 'lineprof run' for it.";
-  }
-  return lp_arena_format(arena,
-                         "It is a script, and nothing that it started made a "
-                         "state with %s, or it changed LD_LIBRARY_PATH first. "
-                         "Put 'lineprof exec' or 'lineprof run' inside it.",
-                         lp_library_name);
+/* The package library names this variable, and a module needs Lua's API. */
+static bool can_load_modules(const lp_executable *file) {
+  return contains(file->bytes, "LUA_CPATH") &&
+         contains(file->names, "lua_gettop");
 }
 
-static const char *explain_static(lp_text version, lp_arena *arena) {
-  int length = name_length(version);
-  bool supported = length >= 3 && memcmp(version.bytes, "5.4", 3) == 0;
-  return lp_arena_format(arena, "It has Lua %.*s linked in statically. %s",
-                         length, version.bytes,
-                         supported ? use_module
-                                   : "lineprof needs Lua 5.4; use a build of "
-                                     "it for that version.");
+static lp_finding examine_static(const lp_installation *installation,
+                                 const lp_executable *file, const char *name,
+                                 const char *version) {
+  lp_arena *arena = installation->arena;
+  if (strncmp(name, "lua", 3) == 0 && contains(file->bytes, "LUA_INIT")) {
+    return judge(LP_OUTLOOK_DOUBTFUL,
+                 lp_arena_format(arena,
+                                 "It is an interpreter with Lua %s linked in "
+                                 "statically. Use 'lineprof run --lua %s "
+                                 "SCRIPT' in its place.",
+                                 version, version));
+  }
+  if (can_load_modules(file)) {
+    return advise_module(
+        installation,
+        lp_arena_format(arena, "It has Lua %s linked in statically.", version),
+        version);
+  }
+  return judge(LP_OUTLOOK_HOPELESS,
+               lp_arena_format(arena,
+                               "It has Lua %s linked in statically, and cannot "
+                               "load C modules. Rebuild it with the system's "
+                               "liblua%s.so.0, or profile its scripts by "
+                               "themselves, with 'lineprof run --lua %s "
+                               "SCRIPT'.",
+                               version, version, version));
 }
 
-static const char *explain_other_library(lp_text name, lp_arena *arena) {
-  return lp_arena_format(arena,
-                         "It links liblua%.*s, and only %s can be replaced. %s",
-                         (int)name.size, name.bytes, lp_library_name,
-                         contains(name, "5.4") || contains(name, "54")
-                             ? use_module
-                             : "Use a build of it for Lua 5.4.");
+/* ---- A Lua that can ---------------------------------------------------- */
+
+static const char *advise_preloading(const lp_installation *installation,
+                                     const char *cause, const char *name) {
+  return lp_arena_format(installation->arena,
+                         "%s another copy of %s. To override that, put 'env "
+                         "LD_PRELOAD=%s/%s' before its name.",
+                         cause, name, installation->libraries, name);
 }
 
-static const char *explain_bytes(lp_text text, const char *library,
-                                 lp_arena *arena) {
-  if (text.size >= 2 && memcmp(text.bytes, "#!", 2) == 0) {
-    return explain_script(text, arena);
+static lp_finding examine_linked(const lp_installation *installation,
+                                 const lp_executable *file, const char *name) {
+  if (!exists(lp_library_path(installation, name))) {
+    return examine_foreign(installation, name);
   }
-  if (contains(text, lp_library_name)) {
-    return has_overriding_path(text)
-               ? lp_arena_format(arena,
-                                 "If it ran any Lua, its RPATH chose another "
-                                 "copy of %s. To override that, put 'env "
-                                 "LD_PRELOAD=%s' before its name.",
-                                 lp_library_name, library)
-               : "It links Lua 5.4, but made no state. Give it work that runs "
-                 "Lua.";
-  }
-  /* The start of lua_ident, since Lua 5.2 and before it. */
-  lp_text version = after(text, "$LuaVersion: Lua ");
-  version = version.bytes != NULL ? version : after(text, "$Lua: Lua ");
-  if (version.bytes != NULL) {
-    return explain_static(version, arena);
-  }
-  lp_text name = find_library(text);
-  if (name.bytes != NULL) {
-    return explain_other_library(name, arena);
-  }
-  return lp_arena_format(
-      arena,
-      "It does not link %s, and no plug-in or child of it made a state with "
-      "that library. Check that its Lua plug-in is switched on, and that its "
-      "user may read %s. If it has a Lua 5.4 of its own, set LINEPROF=1 and "
-      "have its Lua code call require \"lineprof\".",
-      lp_library_name, library);
+  return judge(LP_OUTLOOK_OPEN,
+               lp_executable_overrides_path(file)
+                   ? advise_preloading(installation,
+                                       "If it ran any Lua, its RPATH chose",
+                                       name)
+                   : lp_arena_format(installation->arena,
+                                     "It links %s, but made no state. Give it "
+                                     "work that runs Lua.",
+                                     name));
 }
 
-static bool changes_identity(const struct stat *status) {
-  return ((status->st_mode & S_ISUID) && status->st_uid != getuid()) ||
-         ((status->st_mode & S_ISGID) && status->st_gid != getgid());
+/* A process's map has liblua5.4.so.0.0.0 where it asked for liblua5.4.so.0. */
+static const char *soname_of(const char *name, lp_arena *arena) {
+  const char *end = after(lp_text_of(name), ".so.0").bytes;
+  return end ? lp_arena_bytes(arena, name, (size_t)(end - name)) : name;
 }
 
-const char *lp_explain_unseen(const char *path, const char *library,
-                              lp_arena *arena) {
-  struct stat status = {0};
-  if (stat(path, &status) == 0 && changes_identity(&status)) {
-    return "It is set-user-ID or set-group-ID, so the loader replaces none of "
-           "its libraries. Run a plain copy of it.";
+lp_finding lp_examine_library(const lp_installation *installation,
+                              const char *program, const char *path) {
+  const char *name = lp_is_lua_library(lp_name_of(path))
+                         ? soname_of(lp_name_of(path), installation->arena)
+                         : NULL;
+  const char *wired = name ? lp_library_path(installation, name) : NULL;
+  if (wired == NULL || strstr(path, "/lib/lineprof/") != NULL) {
+    return judge(LP_OUTLOOK_OPEN, NULL);
   }
-  size_t size = (size_t)status.st_size;
-  int file = open(path, O_RDONLY | O_CLOEXEC);
-  void *bytes = MAP_FAILED;
-  if (file >= 0) {
-    bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-    close(file);
+  lp_finding finding =
+      exists(wired)
+          ? judge(LP_OUTLOOK_DOUBTFUL,
+                  advise_preloading(installation,
+                                    "An RPATH, a change to LD_LIBRARY_PATH or "
+                                    "a full path gave it",
+                                    name))
+          : examine_foreign(installation, name);
+  finding.program = program;
+  return finding;
+}
+
+/* ---- Files ------------------------------------------------------------- */
+
+static lp_finding examine_script(const lp_installation *installation,
+                                 lp_text text) {
+  lp_text line = lp_take_line(&text);
+  const char *version = lp_lua_named_in(line);
+  if (version == lp_luajit) {
+    return refuse_luajit();
   }
-  if (bytes == MAP_FAILED) {
-    return lp_arena_format(arena, "Check with ldd that it links %s.",
-                           lp_library_name);
+  if (contains(line, "lua") && !contains(line, "lineprof-lua")) {
+    return judge(LP_OUTLOOK_DOUBTFUL,
+                 lp_arena_format(installation->arena,
+                                 "It is a Lua script. Use 'lineprof run --lua "
+                                 "%s' for it.",
+                                 version != NULL ? version : "VERSION"));
   }
-  const char *reason = explain_bytes((lp_text){bytes, size}, library, arena);
-  munmap(bytes, size);
-  return reason;
+  return judge(LP_OUTLOOK_OPEN,
+               "It is a script, and nothing that it started made a state with "
+               "a shared Lua 5.1 to 5.5, or it changed LD_LIBRARY_PATH first. "
+               "Put 'lineprof exec' or 'lineprof run' inside it.");
+}
+
+static lp_finding examine_without_lua(const lp_installation *installation,
+                                      const char *name) {
+  if (strncmp(name, "python", strlen("python")) == 0) {
+    return judge(LP_OUTLOOK_DOUBTFUL,
+                 "It is Python, in which exec sees only a Lua that a module or "
+                 "a child loads. To profile Python code, use 'python3 -m "
+                 "lineprof SCRIPT'.");
+  }
+  return judge(
+      LP_OUTLOOK_OPEN,
+      lp_arena_format(installation->arena,
+                      "It links no Lua, and no plug-in or child of it made a "
+                      "state with a shared Lua 5.1 to 5.5. If a plug-in brings "
+                      "its Lua, check that the plug-in is switched on, that it "
+                      "does not use LuaJIT, and that its user may read %s.",
+                      installation->libraries));
+}
+
+/* The start of lua_ident, since Lua 5.2 and before it. */
+static const char *find_static_lua(lp_text bytes) {
+  lp_text rest = after(bytes, "$LuaVersion: Lua ");
+  rest = rest.bytes != NULL ? rest : after(bytes, "$Lua: Lua ");
+  return rest.bytes != NULL ? lp_lua_at(rest) : NULL;
+}
+
+static lp_finding examine_bytes(const lp_installation *installation,
+                                const lp_executable *file, const char *name) {
+  if (file->bytes.size >= 2 && memcmp(file->bytes.bytes, "#!", 2) == 0) {
+    return examine_script(installation, file->bytes);
+  }
+  const char *library = lp_executable_library(file, lp_is_lua_library);
+  if (library != NULL) {
+    return examine_linked(installation, file, library);
+  }
+  if (contains(file->names, "lineprof_lua_")) {
+    return judge(LP_OUTLOOK_OPEN,
+                 "It has lineprof built in, but started no recording.");
+  }
+  if (contains(file->names, "luaJIT_")) {
+    return refuse_luajit();
+  }
+  const char *version = find_static_lua(file->bytes);
+  return version != NULL ? examine_static(installation, file, name, version)
+                         : examine_without_lua(installation, name);
+}
+
+lp_finding lp_examine_file(const lp_installation *installation,
+                           const char *path) {
+  lp_executable file = lp_executable_open(path);
+  lp_finding finding;
+  if (file.changes_identity) {
+    finding = judge(LP_OUTLOOK_HOPELESS,
+                    "It is set-user-ID or set-group-ID, so the loader replaces "
+                    "none of its libraries. Run a plain copy of it.");
+  } else if (file.bytes.size == 0) {
+    finding = judge(LP_OUTLOOK_OPEN, "Check with ldd that it links a shared "
+                                     "Lua, such as liblua5.4.so.0.");
+  } else {
+    finding = examine_bytes(installation, &file, lp_name_of(path));
+  }
+  lp_executable_close(&file);
+  finding.program = path;
+  return finding;
 }

@@ -12,6 +12,7 @@ test_packages=(
   libcmocka-dev lua-busted lua-dkjson lua-filesystem lua-lpeg
   lua-check lua-penlight # the real program that the tests profile, and its input
   bsdutils # has `script`, which gives a program a terminal
+  lua5.1 lua5.2 lua5.3 # what `lineprof run` falls back to
   faketime # shows programs a false clock
 )
 
@@ -22,7 +23,7 @@ heavy_packages=(
   prosody lua-cqueues lua-luv lua-socket lighttpd lighttpd-modules-lua # hosts
   python3-dev # builds the Python host
   luarocks zip git man-db dpkg-dev file # make and read the packages
-  lua5.1 lua5.3 luajit # must be refused clearly
+  luajit # must be refused clearly
 )
 
 # For the benchmark's section of that name.

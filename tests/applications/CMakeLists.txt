@@ -40,6 +40,33 @@ lineprof_add_application(rpath direct.c application_actions
 add_library(application_other_lua SHARED other_lua.c)
 lineprof_configure(application_other_lua)
 target_link_libraries(application_other_lua PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(application_other_lua PROPERTIES OUTPUT_NAME lua5.3
+set_target_properties(application_other_lua PROPERTIES OUTPUT_NAME ownlua54
                                                        SOVERSION 0)
-lineprof_add_application(older direct.c application_other_lua)
+lineprof_add_application(renamed direct.c application_other_lua)
+
+add_library(application_luajit SHARED other_lua.c)
+lineprof_configure(application_luajit)
+set_target_properties(application_luajit PROPERTIES OUTPUT_NAME luajit-5.1
+                                                    SOVERSION 2)
+
+# A plug-in for each wired library. It keeps only the soname, which is Debian's.
+function(lineprof_add_runner name source library)
+  add_library(runner${name} MODULE ${source})
+  target_link_libraries(runner${name} PRIVATE ${library})
+  target_include_directories(runner${name} SYSTEM PRIVATE "${headers}")
+  set_target_properties(runner${name} PROPERTIES SKIP_BUILD_RPATH ON)
+endfunction()
+
+lineprof_add_application(runners runners.c ${CMAKE_DL_LIBS})
+foreach(version IN LISTS lua_versions)
+  lineprof_select_lua(${version})
+  get_property(headers GLOBAL PROPERTY lineprof_lua_headers_${version})
+  if(TARGET lineprof_wired${suffix})
+    lineprof_add_runner(${version} runner.c lineprof_wired${suffix})
+    lineprof_configure(runner${version})
+  endif()
+  if(TARGET lineprof_wired_cxx${suffix})
+    enable_language(CXX)
+    lineprof_add_runner(${version}-c++ runner.cpp lineprof_wired_cxx${suffix})
+  endif()
+endforeach()

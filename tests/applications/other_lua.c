@@ -1,4 +1,5 @@
-/* Stands for another version of Lua, and says whether 5.4 got in beside it. */
+/* Stands for an application's own Lua, and says whether one got in beside it.
+ */
 #include "actions.h"
 
 #include <dlfcn.h>

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <lineprof/lua.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool is_interpreter;
@@ -24,6 +25,16 @@ static void announce_state(void) {
     close(file);
   }
   errno = saved_errno;
+}
+
+/* `lineprof run` leaves what it would say if it saw this process fail. */
+static void give_hint(int status, void *unused) {
+  const char *hint = getenv("LINEPROF_HINT");
+  char *text = NULL;
+  (void)unused;
+  if (status != 0 && hint != NULL && strtol(hint, &text, 10) == getpid()) {
+    lineprof_warn("", text + strspn(text, " "));
+  }
 }
 
 /* The interpreter's own state starts later, once `arg` names the script. */
@@ -48,6 +59,7 @@ void lineprof_wired_interpreter(lua_State *state) {
   lineprof_error error;
   if (state == NULL) {
     is_interpreter = true;
+    on_exit(give_hint, NULL);
   } else if (lineprof_environment() != NULL) {
     announce_state();
     if (!lp_follow_environment(state, &error)) {

@@ -284,41 +284,102 @@ os.rename("id", "ready")]]
   end
 end)
 
+describe("exec warns before it starts", function()
+  -- Returns the warning, which must come before what the application writes.
+  local function warning(workspace, ...)
+    local result = workspace:succeed(exec { ... })
+    assert.same({}, workspace:list "lineprof")
+    return assert(result.errors:match(
+      "^lineprof: '[^\n]*' %a+ ?%a* be profiled%. ([^\n]*)\n.*" ..
+      "lineprof: no Lua state was seen in [^\n]*no profile%.\n$"),
+      result.errors), result.output
+  end
+
+  it("an interpreter with a static Lua, also behind launchers", function()
+    local program = { build.stock_lua, "-e", "io.stderr:write 'ran\\n'" }
+    for _, launchers in ipairs { {}, { "env", "A=1", "timeout", "60" } } do
+      assert.matches("Lua 5%.4 linked in statically.*lineprof run %-%-lua 5%.4",
+        (warning(new_workspace(),
+          table.unpack(hosts.prefixed(launchers, program)))))
+    end
+  end)
+
+  it("a renamed Lua, which gets no wired one beside it", function()
+    local text, output = warning(Workspace.new(), hosts.application "renamed")
+    assert.matches("uses libownlua54.so.0,.*/lib/lua/5.4/lineprof.so", text)
+    assert.equal("alone\n", output)
+  end)
+
+  it("a Lua script", function()
+    local workspace = Workspace.new { tool = "#!" .. build.stock_lua .. "\n" }
+    workspace:succeed { "chmod", "+x", "tool" }
+    assert.matches("a Lua script.*lineprof run",
+      (warning(workspace, "./tool")))
+  end)
+
+  it("Python", function()
+    local workspace = Workspace.new()
+    workspace:succeed { "cp", "/bin/true", "python3" }
+    assert.matches("python3 %-m lineprof", (warning(workspace, "./python3")))
+  end)
+
+  it("an application that env takes the loader's path from", function()
+    assert.matches("Put 'env'.* before 'lineprof exec'",
+      (warning(new_workspace(), "env", "-i", direct, "run", "app.lua")))
+  end)
+end)
+
+describe("exec warns, while the application runs,", function()
+  local function await_warning(pattern, command)
+    local workspace = Workspace.new()
+    local server <close> = hosts.start(workspace,
+      hosts.prefixed({ "sh", "-c", 'exec "$@" 2>errors', "sh" }, exec(command)))
+    server:await(pattern, function()
+      return workspace:has "errors" and workspace:read("errors"):find(pattern)
+    end)
+    assert.equal(0, server:wait().status)
+  end
+
+  it("of a LuaJIT that it has loaded since", function()
+    await_warning("cat' cannot be profiled. It uses LuaJIT", {
+      "-q", "sh", "-c", 'ln -s "$0" jit && LD_PRELOAD="$1 ./jit" exec cat',
+      hosts.application "libluajit-5.1.so.2", build.sanitizer_runtime or "",
+      environment = { ASAN_OPTIONS = "detect_leaks=0" },
+    })
+  end)
+
+  it("that no state was seen so far", function()
+    await_warning("no Lua state was seen in '[^']*cat' so far", { "cat" })
+  end)
+end)
+
 describe("exec explains that it saw no state in", function()
   local function explanation(workspace, ...)
-    local result = workspace:succeed(exec { ... })
+    local result = workspace:succeed(exec { "-q", ... })
     assert.matches("^lineprof: no Lua state was seen in [^\n]*\n$",
       result.errors)
     assert.same({}, workspace:list "lineprof")
     return result.errors, result.output
   end
 
-  it("a static Lua", function()
+  it("a static Lua, of which -q kept it from warning", function()
     local text, output =
       explanation(new_workspace(), build.stock_lua, "app.lua")
-    assert.matches("Lua 5%.4%.%d linked in statically.*lineprof run", text)
+    assert.matches("linked in statically", text)
     assert.equal("465\n", output)
   end)
 
-  it("another version, which gets none of 5.4's symbols", function()
-    local text, output = explanation(Workspace.new(), hosts.application "older")
-    assert.matches("links liblua5.3.so.0,", text, 1, true)
-    assert.equal("alone\n", output)
-  end)
-
-  it("scripts", function()
-    local workspace = Workspace.new {
-      tool = "#!" .. build.stock_lua .. "\n", wrapper = "#!/bin/sh\n",
-    }
-    workspace:succeed { "chmod", "+x", "tool", "wrapper" }
-    assert.matches("a Lua script.*lineprof run",
-      (explanation(workspace, "./tool")))
+  it("a shell script", function()
+    local workspace = Workspace.new { wrapper = "#!/bin/sh\n" }
+    workspace:succeed { "chmod", "+x", "wrapper" }
     assert.matches("nothing that it started",
       (explanation(workspace, "./wrapper")))
   end)
 
   it("applications that had no use for Lua", function()
     assert.matches("made no state", (explanation(Workspace.new(), direct)))
+    assert.matches("direct'.*made no state",
+      (explanation(Workspace.new(), "env", direct)))
     assert.matches("plug%-in is switched on",
       (explanation(Workspace.new(), loader)))
   end)

@@ -11,6 +11,16 @@ function hosts.application(name)
   return hosts.build_directory .. "/tests/applications/" .. name
 end
 
+-- The versions of Lua that have a wired interpreter, such as "5.3".
+function hosts.versions()
+  local versions = {}
+  for name in require("lfs").dir(hosts.build_directory .. "/bin") do
+    versions[#versions + 1] = name:match "^lineprof%-lua(5%.%d)$"
+  end
+  table.sort(versions)
+  return versions
+end
+
 -- Returns `command` with `words` in front, and with its other fields.
 function hosts.prefixed(words, command)
   words.environment, words.input = command.environment, command.input
