@@ -2,7 +2,12 @@
 include(versions.cmake)
 include(wired/wire.cmake)
 
-set(LINEPROF_LUA_VERSIONS "${known_versions}"
+# A project that embeds Lua has one version, and should not wait for five.
+set(default_versions 5.4)
+if(top_level)
+  set(default_versions ${known_versions})
+endif()
+set(LINEPROF_LUA_VERSIONS "${default_versions}"
     CACHE STRING "The versions of Lua to build for")
 option(LINEPROF_TRAIN "Optimise the wired Lua from a training run (gcc)" ON)
 option(LINEPROF_READLINE "Give lineprof-lua's prompt line editing" ON)

@@ -38,9 +38,11 @@ describe("the Debian package", function()
         -exec objdump -p {} + | awk '$1 == "NEEDED" { print $2 }' | sort -u]])
     text.assert_contains(table.concat(libraries, " "), "libjansson", "libz")
     for _, library in ipairs(libraries) do
-      local owner = shell([[dpkg --search \
-        "*/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)/$1"]], library)
-      text.assert_contains(depends, " " .. owner:match "^[^:]+" .. " (>= ")
+      if not workspace:has("root/usr/lib/lineprof/" .. library) then
+        local owner = shell([[dpkg --search \
+          "*/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)/$1"]], library)
+        text.assert_contains(depends, " " .. owner:match "^[^:]+" .. " (>= ")
+      end
     end
   end)
 
