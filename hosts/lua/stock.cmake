@@ -1,4 +1,5 @@
 # What works beside an unchanged Lua of one version: the module and the C API.
+file(GLOB version_sources CONFIGURE_DEPENDS vm/${family}/*.c vm/${version}/*.c)
 add_library(lineprof_host${suffix} OBJECT ${host_sources} ${version_sources})
 lineprof_configure_host(lineprof_host${suffix})
 set(stock_parts lineprof_host${suffix} lineprof_runtime lineprof_stand_ins

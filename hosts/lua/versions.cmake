@@ -1,5 +1,4 @@
-# What the build knows of each version of Lua. A version is built when it has a
-# row here and a folder in vm/.
+# What the build knows of each version of Lua. Each also has a folder in vm/.
 #
 #   RELEASES       those that its wiring knows, first and last
 #   COMPATIBILITY  as Debian's package defines it, or else Lua's own Makefile
@@ -28,6 +27,10 @@ lineprof_describe_lua(5.5 RELEASES 5.5.0 5.5.1
 # Sets the variables by which the other files know `version`. The names that
 # were released for 5.4 have no version in them, so its `suffix` is empty.
 macro(lineprof_select_lua version)
+  set(family classic)
+  if(${version} VERSION_GREATER 5.3)
+    set(family modern)
+  endif()
   set(suffix ${version})
   if(suffix STREQUAL 5.4)
     set(suffix "")

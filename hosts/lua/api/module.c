@@ -3,6 +3,7 @@
 #include "recording/wrap.h"
 
 #include <lineprof/lua.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,18 +17,22 @@ typedef struct workspace {
   char *text;
 } workspace;
 
-static int free_workspace(lua_State *state) {
-  workspace *held = luaL_checkudata(state, 1, workspace_type);
+static void clear_workspace(workspace *held) {
   lineprof_options_free(held->options);
   lineprof_view_free(held->view);
   free(held->text);
   *held = (workspace){0};
+}
+
+static int free_workspace(lua_State *state) {
+  clear_workspace(luaL_checkudata(state, 1, workspace_type));
   return 0;
 }
 
 static void *new_object(lua_State *state, size_t size, const char *type) {
-  void *object = memset(lua_newuserdatauv(state, size, 0), 0, size);
-  luaL_setmetatable(state, type);
+  void *object = memset(lua_newuserdata(state, size), 0, size);
+  luaL_getmetatable(state, type);
+  lua_setmetatable(state, -2);
   return object;
 }
 
@@ -37,12 +42,14 @@ static int raise_error(lua_State *state, const char *message) {
 
 /* Replaces the value on top with its spelling as an option's value. */
 static const char *spell_value(lua_State *state, const char *name) {
-  int is_integer = 0;
-  lua_Integer integer = lua_tointegerx(state, -1, &is_integer);
+  char digits[32];
+  double number =
+      lua_type(state, -1) == LUA_TNUMBER ? lua_tonumber(state, -1) : NAN;
   if (lua_isboolean(state, -1)) {
     lua_pushstring(state, lua_toboolean(state, -1) ? "true" : "false");
-  } else if (lua_type(state, -1) == LUA_TNUMBER && is_integer) {
-    lua_pushfstring(state, "%I", integer);
+  } else if (number == floor(number) && fabs(number) < 1e19) {
+    snprintf(digits, sizeof digits, "%.0f", number);
+    lua_pushstring(state, digits);
   } else if (lua_isstring(state, -1)) {
     lua_pushvalue(state, -1);
   } else {
@@ -73,6 +80,18 @@ static void apply_value(lua_State *state, const workspace *held,
   lua_pop(state, 1);
 }
 
+static bool push_item(lua_State *state, int item) {
+  lua_rawgeti(state, -1, item);
+  return !lua_isnil(state, -1);
+}
+
+/* With nothing left to free, no finalizer of ours shows in a profile. */
+static void dismiss(lua_State *state, int index) {
+  clear_workspace(lua_touserdata(state, index));
+  lua_pushnil(state);
+  lua_setmetatable(state, index);
+}
+
 static void apply_table(lua_State *state, int index, const workspace *held) {
   if (held->view == NULL && held->options == NULL) {
     raise_error(state, "out of memory");
@@ -90,7 +109,7 @@ static void apply_table(lua_State *state, int index, const workspace *held) {
       apply_value(state, held, name);
       continue;
     }
-    for (int item = 1; lua_rawgeti(state, -1, item) != LUA_TNIL; item++) {
+    for (int item = 1; push_item(state, item); item++) {
       apply_value(state, held, name);
     }
     lua_pop(state, 2);
@@ -104,10 +123,7 @@ static int start(lua_State *state) {
   held->options = lineprof_options_new(NULL);
   apply_table(state, 1, held);
   bool started = lineprof_lua_start(state, held->options, &error);
-  /* With nothing left to free, no finalizer of ours shows in the profile. */
-  lineprof_options_free(held->options);
-  lua_pushnil(state);
-  lua_setmetatable(state, 2);
+  dismiss(state, 2);
   return started ? 0 : raise_error(state, error.message);
 }
 
@@ -146,12 +162,12 @@ static int running(lua_State *state) {
 
 static int wrap(lua_State *state) {
   const lp_recording *recording = lp_recording_of(state);
-  bool callable = lua_isfunction(state, 1) ||
-                  luaL_getmetafield(state, 1, "__call") != LUA_TNIL;
-  luaL_argexpected(state, callable, 1, "function");
+  if (!luaL_getmetafield(state, 1, "__call")) {
+    luaL_checktype(state, 1, LUA_TFUNCTION);
+  }
   lua_settop(state, 1);
   if (recording != NULL && recording->wrapped_only) {
-    lua_pushcclosure(state, lp_call_wrapped, 1);
+    lp_wrap(state);
   }
   return 1;
 }
@@ -167,7 +183,6 @@ static int render(lua_State *state, lineprof_writer *write) {
   lineprof_error error;
   lua_settop(state, 2);
   workspace *held = new_object(state, sizeof *held, workspace_type);
-  lua_toclose(state, -1);
   held->view = lineprof_view_new();
   apply_table(state, 2, held);
   held->text = lineprof_render(write, profile, held->view, &error);
@@ -175,6 +190,7 @@ static int render(lua_State *state, lineprof_writer *write) {
     raise_error(state, error.message);
   }
   lua_pushstring(state, held->text);
+  dismiss(state, 3);
   return 1;
 }
 
@@ -237,10 +253,9 @@ static void push_functions(lua_State *state, const luaL_Reg *entry) {
 }
 
 static void register_types(lua_State *state) {
-  static const luaL_Reg workspace_events[] = {
-      {"__gc", free_workspace}, {"__close", free_workspace}, {NULL, NULL}};
   luaL_newmetatable(state, workspace_type);
-  luaL_setfuncs(state, workspace_events, 0);
+  lua_pushcfunction(state, free_workspace);
+  lua_setfield(state, -2, "__gc");
   luaL_newmetatable(state, profile_type);
   lua_pushcfunction(state, free_profile);
   lua_setfield(state, -2, "__gc");

@@ -4,6 +4,7 @@
 
 #include "api/module.h"
 #include "engines/engines.h"
+#include "vm/portable.h"
 
 #include <errno.h>
 #include <lineprof/lua.h>
@@ -33,12 +34,12 @@ static int finalize(lua_State *state) {
 }
 
 static int create_anchor(lua_State *state) {
-  *(lp_anchor *)lua_newuserdatauv(state, sizeof(lp_anchor), 0) = (lp_anchor){0};
+  *(lp_anchor *)lua_newuserdata(state, sizeof(lp_anchor)) = (lp_anchor){0};
   lua_createtable(state, 0, 1);
   lua_pushcfunction(state, finalize);
   lua_setfield(state, -2, "__gc");
   lua_setmetatable(state, -2);
-  lua_rawsetp(state, LUA_REGISTRYINDEX, &lp_anchor_key);
+  vm_register(state, &lp_anchor_key);
   return 0;
 }
 
@@ -49,12 +50,8 @@ static bool run_protected(lua_State *state, lua_CFunction function,
                          "the Lua thread is suspended or dead; pass the main "
                          "thread or the running one");
   }
-  lua_pushcfunction(state, function);
-  if (lua_pcall(state, 0, 0, 0) == LUA_OK) {
-    return true;
-  }
-  lua_pop(state, 1);
-  return lineprof_fail(error, LINEPROF_ERROR_MEMORY, "Lua is out of memory");
+  return vm_protect(state, function, NULL) == LUA_OK ||
+         lineprof_fail(error, LINEPROF_ERROR_MEMORY, "Lua is out of memory");
 }
 
 static lp_anchor *require_anchor(lua_State *state, lineprof_error *error) {
@@ -105,9 +102,10 @@ static bool can_start(lua_State *state, const lp_anchor *anchor,
                          "a recording is already running; stop it first%s",
                          lineprof_environment() ? ", or unset LINEPROF" : "");
   }
-  return !vm_is_closing(vm_global_of(state)) ||
+  return !vm_may_be_closing(vm_main_thread(state)) ||
          lineprof_fail(error, LINEPROF_ERROR_USAGE,
-                       "the Lua state is closing; start recording earlier");
+                       "the Lua state is closing%s; start recording earlier",
+                       VM_IS_CLASSIC ? " or collecting" : "");
 }
 
 bool lineprof_lua_start(lua_State *state, const lineprof_options *options,
@@ -129,7 +127,8 @@ bool lineprof_lua_start(lua_State *state, const lineprof_options *options,
   return started;
 }
 
-bool lp_follow_environment(lua_State *state, lineprof_error *error) {
+bool lp_follow_environment(lua_State *state, const char *script,
+                           lineprof_error *error) {
   if (lineprof_environment() == NULL) {
     return true;
   }
@@ -139,6 +138,7 @@ bool lp_follow_environment(lua_State *state, lineprof_error *error) {
     return anchor != NULL;
   }
   lineprof_options *options = lineprof_options_new(NULL);
+  anchor->script = script;
   anchor->followed_environment =
       options == NULL
           ? lineprof_fail(error, LINEPROF_ERROR_MEMORY, "out of memory")
@@ -151,7 +151,7 @@ bool lp_follow_environment(lua_State *state, lineprof_error *error) {
 int lp_offer_module(lua_State *state) {
   lua_pushcfunction(state, luaopen_lineprof);
   lua_setfield(state, LUA_REGISTRYINDEX, opener_key);
-  luaL_getsubtable(state, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  vm_push_preload(state);
   lua_pushcfunction(state, luaopen_lineprof);
   lua_setfield(state, -2, "lineprof");
   lua_pop(state, 1);
@@ -159,11 +159,13 @@ int lp_offer_module(lua_State *state) {
 }
 
 static int withdraw_module(lua_State *state) {
-  const char *const tables[] = {LUA_PRELOAD_TABLE, LUA_LOADED_TABLE};
-  for (size_t index = 0; index < 2; index++) {
-    luaL_getsubtable(state, LUA_REGISTRYINDEX, tables[index]);
-    lua_pushnil(state);
-    lua_setfield(state, -2, "lineprof");
+  vm_push_preload(state);
+  lua_getfield(state, LUA_REGISTRYINDEX, "_LOADED");
+  for (int table = 0; table < 2; table++, lua_pop(state, 1)) {
+    if (lua_istable(state, -1)) {
+      lua_pushnil(state);
+      lua_setfield(state, -2, "lineprof");
+    }
   }
   return 0;
 }
@@ -172,7 +174,7 @@ bool lineprof_lua_attach(lua_State *state, lineprof_error *error) {
   vm_sizes sizes;
   return vm_check(&sizes, error) && require_anchor(state, error) != NULL &&
          run_protected(state, lp_offer_module, error) &&
-         lp_follow_environment(state, error);
+         lp_follow_environment(state, NULL, error);
 }
 
 void lineprof_lua_detach(lua_State *state) {
@@ -221,7 +223,7 @@ int luaopen_lineprof(lua_State *state) {
     return built_in(state);
   }
   lp_push_module(state);
-  if (!lp_follow_environment(state, &error)) {
+  if (!lp_follow_environment(state, NULL, &error)) {
     luaL_error(state, "lineprof: %s", error.message);
   }
   return 1;

@@ -15,6 +15,7 @@ typedef enum rank { IN_MODULE, NESTED, IN_METATABLE, GLOBAL, UNNAMED } rank;
 
 static const char list_standard_functions[] =
     "local names = {}\n"
+    "string.gfind, math.mod = nil\n"
     "local function add(prefix, functions)\n"
     "  for key, value in next, functions do\n"
     "    local name, known = prefix .. key, names[value]\n"
@@ -29,15 +30,19 @@ static const char list_standard_functions[] =
     "for name, functions in next, package.loaded do\n"
     "  add(name == '_G' and '' or name .. '.', functions)\n"
     "end\n"
-    "names[getmetatable(io.stdin).__gc] = 'file:__close'\n"
+    "local file = getmetatable(io.stdin)\n"
+    "names[file.__gc] = file.__close and 'file:__close' or 'file:__gc'\n"
     "names[ipairs{}] = 'ipairs iterator'\n"
     "names[string.gmatch('', '')] = 'string.gmatch iterator'\n"
-    "names[utf8.codes''] = 'utf8.codes iterator'\n"
-    "names[utf8.codes('', true)] = 'utf8.codes iterator (lax)'\n"
+    "if utf8 then\n"
+    "  names[utf8.codes('', true)] = 'utf8.codes iterator (lax)'\n"
+    "  names[utf8.codes''] = 'utf8.codes iterator'\n"
+    "end\n"
     "names[io.stdin:lines()] = 'io.lines iterator'\n"
-    "names[coroutine.wrap(next)] = 'coroutine.wrap function'\n"
-    "for index, searcher in ipairs(package.searchers) do\n"
-    "  names[searcher] = 'package.searchers[' .. index .. ']'\n"
+    "names[coroutine.wrap(add)] = 'coroutine.wrap function'\n"
+    "local list = package.searchers and 'searchers' or 'loaders'\n"
+    "for index, searcher in ipairs(package[list]) do\n"
+    "  names[searcher] = 'package.' .. list .. '[' .. index .. ']'\n"
     "end\n"
     "return names";
 
@@ -55,7 +60,8 @@ bool lp_natives_start(lp_natives *natives, lineprof_recorder *recorder,
   }
   /* The table stays on the stack, which keeps the names alive. */
   for (lua_pushnil(scratch); lua_next(scratch, -2); lua_pop(scratch, 1)) {
-    lp_natives_declare(natives, lua_tocfunction(scratch, -2), lua_tostring(scratch, -1));
+    lp_natives_declare(natives, lua_tocfunction(scratch, -2),
+                       lua_tostring(scratch, -1));
   }
   return true;
 }

@@ -95,13 +95,15 @@ static void drop_compiled(lp_origin *origin, const lp_finder *finder) {
 
 static bool try_text(lp_origin *origin, const lp_finder *finder,
                      const vm_function *function, vm_text text) {
-  if (text.bytes == NULL) {
+  size_t skipped = text.bytes ? preamble_size(text.bytes, text.size) : 0;
+  /* Bytecode is no text, and Lua trusts it blindly. */
+  if (text.bytes == NULL ||
+      (skipped < text.size && text.bytes[skipped] == LUA_SIGNATURE[0])) {
     return false;
   }
-  size_t skipped = preamble_size(text.bytes, text.size);
   origin->reader = (vm_reader){.recorder = finder->recorder};
-  if (luaL_loadbufferx(finder->scratch, text.bytes + skipped,
-                       text.size - skipped, "=", "t") == LUA_OK &&
+  if (luaL_loadbuffer(finder->scratch, text.bytes + skipped,
+                      text.size - skipped, "=") == LUA_OK &&
       vm_read_tree(&origin->reader, vm_proto_at(finder->scratch, -1),
                    &origin->compiled) &&
       matches(&origin->compiled, function)) {

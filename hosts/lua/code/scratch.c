@@ -1,6 +1,7 @@
 #include "code/scratch.h"
 
 #include "vm/check.h"
+#include "vm/portable.h"
 
 #include <string.h>
 
@@ -20,8 +21,7 @@ lua_State *lp_scratch_open(lineprof_recorder *recorder) {
   if (scratch == NULL) {
     return NULL;
   }
-  lua_pushcfunction(scratch, open_libraries);
-  if (lua_pcall(scratch, 0, 0, 0) != LUA_OK) {
+  if (vm_protect(scratch, open_libraries, NULL) != LUA_OK) {
     lua_close(scratch);
     return NULL;
   }

@@ -16,7 +16,7 @@ typedef struct lp_heap_slot {
   lp_heap *_Atomic heap; /* NULL while it only passes calls on */
   vm_sizes sizes;
   atomic_int visitors; /* who are using `heap` */
-  atomic_int births;   /* states that are being made with this allocator */
+  atomic_int births;   /* blocks that the next call must examine */
   atomic_bool summoned;
   atomic_bool shared; /* with a state that could not be turned away */
   atomic_bool taken;
@@ -38,43 +38,6 @@ static bool is_owner(const lp_heap_slot *slot) {
   return pthread_equal(RELAXED(slot->owner), pthread_self());
 }
 
-/* ---- Another state that is made with this allocator -------------------- */
-
-static _Thread_local struct {
-  lp_heap_slot *slot;
-  lua_State *state;
-} newborn;
-
-static void end_birth(void) {
-  newborn.slot->births--;
-  update_filter(newborn.slot);
-  newborn.slot = NULL;
-}
-
-static void begin_birth(lp_heap_slot *slot, lua_State *state) {
-  if (newborn.slot != NULL) {
-    end_birth();
-  }
-  newborn.slot = slot;
-  newborn.state = state;
-  slot->births++;
-  update_filter(slot);
-}
-
-/* By its second allocation, Lua has filled the new state's first block in. */
-static void turn_newborn_away(lp_heap_slot *slot) {
-  if (newborn.slot != slot) {
-    return;
-  }
-  vm_global *global = vm_global_of(newborn.state);
-  if (vm_allocator_of(global) == allocator_of(slot)) {
-    vm_set_allocator(global, slot->original);
-  } else {
-    slot->shared = true;
-  }
-  end_birth();
-}
-
 /* ---- Telling the watcher ----------------------------------------------- */
 
 typedef enum news {
@@ -82,12 +45,20 @@ typedef enum news {
   THREAD_FREED,
   PROTO_MADE,
   PROTO_FREED,
+  UNKNOWN_MADE,
   SUMMONED
 } news;
 
 static void deliver(const lp_heap *heap, news kind, void *subject) {
   const lp_heap_watcher *watcher = &heap->watcher;
-  if (kind == THREAD_MADE) {
+  if (kind == UNKNOWN_MADE) {
+    vm_block_kind found =
+        vm_kind_of_newest(heap->global, &heap->sizes, subject);
+    if (found != VM_PLAIN_BLOCK) {
+      deliver(heap, found == VM_THREAD_BLOCK ? THREAD_MADE : PROTO_MADE,
+              (char *)subject + heap->sizes.thread_offset);
+    }
+  } else if (kind == THREAD_MADE) {
     watcher->thread_made(heap->context, subject);
   } else if (kind == THREAD_FREED) {
     watcher->thread_freed(heap->context, subject);
@@ -118,14 +89,65 @@ static inline void notice_free(lp_heap_slot *slot, char *block, size_t size) {
   }
 }
 
-static void notice_thread(lp_heap_slot *slot, char *block, size_t size) {
-  lua_State *thread = (lua_State *)(block + slot->sizes.thread_offset);
-  if (size > slot->sizes.thread) {
-    begin_birth(slot, thread);
+/* ---- Blocks that Lua has filled in by its next allocation -------------- */
+
+static _Thread_local struct {
+  lp_heap_slot *slot;
+  vm_block_kind kind;
+  char *block;
+} newborn;
+
+static void end_birth(void) {
+  newborn.slot->births--;
+  update_filter(newborn.slot);
+  newborn.slot = NULL;
+}
+
+static void begin_birth(lp_heap_slot *slot, vm_block_kind kind, char *block) {
+  if (newborn.slot != NULL) {
+    end_birth();
+  }
+  newborn.slot = slot;
+  newborn.kind = kind;
+  newborn.block = block;
+  slot->births++;
+  update_filter(slot);
+}
+
+/* Another state that is made with this allocator is given the original one. */
+static void turn_away(lp_heap_slot *slot, vm_global *global) {
+  if (vm_allocator_of(global) == allocator_of(slot)) {
+    vm_set_allocator(global, slot->original);
+  } else {
+    slot->shared = true;
+  }
+}
+
+static void examine_newborn(lp_heap_slot *slot) {
+  if (newborn.slot != slot) {
+    return;
+  }
+  end_birth();
+  vm_global *global = NULL;
+  if (newborn.kind == VM_UNKNOWN_BLOCK) {
+    tell(slot, UNKNOWN_MADE, newborn.block);
+  } else if ((global = vm_global_in(&slot->sizes, newborn.block)) != NULL) {
+    turn_away(slot, global);
+  }
+}
+
+/* ---- The allocator ----------------------------------------------------- */
+
+static void notice_block(lp_heap_slot *slot, vm_block_kind kind, char *block,
+                         size_t size) {
+  if (kind == VM_PROTO_BLOCK) {
+    tell(slot, PROTO_MADE, NULL);
+  } else if (kind != VM_THREAD_BLOCK) {
+    begin_birth(slot, kind, block);
   } else if (!slot->shared || is_owner(slot)) {
     /* Lua has yet to fill it in, and a tick may look at it before then. */
     memset(block, 0, size);
-    tell(slot, THREAD_MADE, thread);
+    tell(slot, THREAD_MADE, block + slot->sizes.thread_offset);
   }
 }
 
@@ -143,20 +165,20 @@ static inline void measure(lp_heap *heap, size_t growth) {
   }
 }
 
-__attribute__((noinline)) static void *
-allocate_watched(void *data, void *block, size_t old_size, size_t size,
-                 lp_heap_slot *slot) {
+__attribute__((noinline)) static void *allocate_watched(void *data, void *block,
+                                                        size_t old_size,
+                                                        size_t size,
+                                                        lp_heap_slot *slot) {
   if (VM_UNLIKELY(RELAXED(slot->births) > 0)) {
-    turn_newborn_away(slot);
+    examine_newborn(slot);
   }
   if (block != NULL && size == 0) {
     notice_free(slot, block, old_size);
   }
   void *resized = RELAXED(slot->original)(data, block, old_size, size);
-  if (block == NULL && resized != NULL && vm_allocates_thread(old_size)) {
-    notice_thread(slot, resized, size);
-  } else if (block == NULL && vm_allocates_proto(old_size)) {
-    tell(slot, PROTO_MADE, NULL);
+  vm_block_kind kind = vm_kind_of_block(&slot->sizes, old_size, size);
+  if (block == NULL && resized != NULL && kind != VM_PLAIN_BLOCK) {
+    notice_block(slot, kind, resized, size);
   }
   if (is_owner(slot) && (resized != NULL || size == 0)) {
     size_t before = block != NULL ? old_size : 0;
@@ -173,8 +195,8 @@ allocate_watched(void *data, void *block, size_t old_size, size_t size,
 __attribute__((noinline)) static void *allocate(void *data, void *block,
                                                 size_t old_size, size_t size,
                                                 lp_heap_slot *slot) {
-  if (old_size < RELAXED(slot->smallest) && !vm_allocates_thread(old_size) &&
-      !vm_allocates_proto(old_size)) {
+  if (old_size < RELAXED(slot->smallest) &&
+      vm_kind_of_block(&slot->sizes, old_size, size) == VM_PLAIN_BLOCK) {
     return RELAXED(slot->original)(data, block, old_size, size);
   }
   return allocate_watched(data, block, old_size, size, slot);

@@ -10,7 +10,6 @@
 #define LINEPROF_LUA_HEAP_HEAP_H
 
 #include "vm/check.h"
-#include "vm/live.h"
 
 #include <stdatomic.h>
 
@@ -39,7 +38,7 @@ typedef struct lp_heap {
   void *context;
 
   struct lp_heap_slot *_Atomic slot; /* NULL if the allocator is not watched */
-  lua_Alloc trusted;         /* the state's allocator when last checked */
+  lua_Alloc trusted; /* the state's allocator when last checked */
   bool reached;
   int64_t first_bytes;
   _Atomic int64_t peak_bytes;
@@ -63,8 +62,9 @@ static inline bool lp_heap_is_bypassed(const lp_heap *heap) {
 }
 
 /*
- * Has the next allocation call `summoned`. That reaches whichever OS thread runs
- * the state, and touches nothing of the VM's. It is safe in a signal handler.
+ * Has the next allocation call `summoned`. That reaches whichever OS thread
+ * runs the state, and touches nothing of the VM's. It is safe in a signal
+ * handler.
  */
 void lp_heap_summon(const lp_heap *heap);
 

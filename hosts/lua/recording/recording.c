@@ -1,13 +1,14 @@
 #include "recording/recording.h"
 
 #include "code/scratch.h"
+#include "vm/portable.h"
 
 #include <string.h>
 
 const char lp_anchor_key;
 
 lp_anchor *lp_anchor_of(lua_State *state) {
-  lua_rawgetp(state, LUA_REGISTRYINDEX, &lp_anchor_key);
+  vm_push_registered(state, &lp_anchor_key);
   lp_anchor *anchor = lua_touserdata(state, -1);
   lua_pop(state, 1);
   return anchor;
@@ -38,13 +39,13 @@ static bool push_field(lua_State *state, const char *name) {
 
 /* Reads arg[0], where the standalone interpreter keeps it. */
 static const char *script_name(lua_State *state) {
-  const char *name = NULL;
+  const char *name = lp_anchor_of(state)->script;
   int top = lua_gettop(state);
-  lua_pushglobaltable(state);
+  vm_push_globals(state);
   if (lua_istable(state, -1) && push_field(state, "arg") &&
       lua_istable(state, -1)) {
     lua_rawgeti(state, -1, 0);
-    name = lua_type(state, -1) == LUA_TSTRING ? lua_tostring(state, -1) : NULL;
+    name = lua_type(state, -1) == LUA_TSTRING ? lua_tostring(state, -1) : name;
   }
   lua_settop(state, top);
   return name != NULL && strcmp(name, "-") == 0 ? "stdin" : name;
@@ -86,13 +87,6 @@ static lineprof_session *start_session(const lp_engine *engine,
 static void *allocate_zeroed(lineprof_recorder *recorder, size_t size) {
   void *block = lineprof_resize(recorder, NULL, size);
   return block != NULL ? memset(block, 0, size) : NULL;
-}
-
-static lua_State *main_thread_of(lua_State *state) {
-  lua_rawgeti(state, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
-  lua_State *main = lua_tothread(state, -1);
-  lua_pop(state, 1);
-  return main;
 }
 
 static lua_CFunction find_launcher(const lp_recording *recording) {
@@ -148,7 +142,7 @@ static lp_recording *new_recording(lineprof_session *session, lua_State *state,
   recording->session = recording->heap.session = session;
   recording->recorder = recorder;
   recording->global = recording->heap.global = vm_global_of(state);
-  recording->main = main_thread_of(state);
+  recording->main = vm_main_thread(state);
   recording->heap.measures = lineprof_options_get(options, "memory") != NULL;
   recording->wrapped_only = lineprof_options_get(options, "wrapped") != NULL;
   lineprof_session_set_context(session, recording);

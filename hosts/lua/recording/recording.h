@@ -39,7 +39,8 @@ struct lp_recording {
   lua_CFunction finalizer;
 
   bool wrapped_only;
-  lua_State *wrapper_thread; /* where the outermost wrapped call runs */
+  const vm_proto *_Atomic wrapper; /* where that is a Lua function */
+  lua_State *wrapper_thread;       /* where the outermost wrapped call runs */
 };
 
 /* The recording is paused until its session is resumed. */
@@ -64,6 +65,7 @@ static inline vm_reader lp_reader_of(const lp_recording *recording) {
 typedef struct lp_anchor {
   lp_recording *recording;
   bool followed_environment;
+  const char *script; /* for an interpreter that has yet to set `arg` */
 } lp_anchor;
 
 extern const char lp_anchor_key;

@@ -52,9 +52,9 @@ lineprof_frame lp_walk_describe(lp_walk *walk) {
   if (frame->native != NULL) {
     return (lineprof_frame){.function = find_native(walk)};
   }
-  const lp_code *code =
-      frame->proto ? find_code(walk->recording, walk->reader, frame->proto, NULL)
-                   : NULL;
+  const lp_code *code = frame->proto ? find_code(walk->recording, walk->reader,
+                                                 frame->proto, NULL)
+                                     : NULL;
   if (code == NULL) {
     walk->torn = true;
     code = walk->recording->chunks.overflow;
@@ -133,11 +133,12 @@ bool lp_walk_trace(lp_walk *walk) {
       .function = lineprof_row_function(recorder, LINEPROF_ROW_COLLECTOR)};
   while (lp_walk_has_frame(walk)) {
     if (walk->frame.proto != NULL ||
- walk->frame.native != walk->recording->finalizer) {
+        walk->frame.native != walk->recording->finalizer) {
       lineprof_add_frame(recorder, lp_walk_describe(walk));
     }
     lp_walk_down(walk);
-    if (sees_collector && !walk->torn && walk->frame.runs_finalizer) {
+    if (sees_collector && !walk->torn &&
+        (walk->frame.runs_finalizer || walk->frame.id == walk->collecting)) {
       lineprof_add_frame(recorder, collector);
     }
   }

@@ -1,4 +1,5 @@
-/* The one walk down a thread's frames, as the recorder's functions and lines. */
+/* The one walk down a thread's frames, as the recorder's functions and lines.
+ */
 #ifndef LINEPROF_LUA_RECORDING_WALK_H
 #define LINEPROF_LUA_RECORDING_WALK_H
 
@@ -10,6 +11,7 @@ typedef struct lp_walk {
   vm_thread_view thread;
   vm_frame_view frame;
   vm_frame_view top;
+  const vm_frame *collecting; /* the frame under the collector, if known */
   size_t steps;
   bool torn; /* the stack was not whole, or has moved under a copy */
 } lp_walk;

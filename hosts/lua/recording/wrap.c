@@ -1,8 +1,29 @@
 #include "recording/wrap.h"
 
+#include "vm/portable.h"
+
+/* Where a coroutine could not yield from under the wrapper in C. */
+static const char wrapper_in_lua[] = "local call, review = ...\n"
+                                     "return function(...)\n"
+                                     "  review()\n"
+                                     "  return review(call(...))\n"
+                                     "end";
+
+/* Its instruction that runs `call`. */
+enum { WRAPPED_CALL = 5 };
+
+static bool is_wrapper(const lp_recording *recording,
+                       const vm_frame_view *frame) {
+  if (VM_YIELDS_UNDER_C) {
+    return frame->native == lp_call_wrapped && !frame->is_marked;
+  }
+  return frame->proto != NULL && frame->proto == recording->wrapper &&
+         frame->instruction <= WRAPPED_CALL;
+}
+
 bool lp_walk_finds_wrapper(lp_walk walk) {
   for (; lp_walk_has_frame(&walk); lp_walk_down(&walk)) {
-    if (walk.frame.native == lp_call_wrapped && !walk.frame.is_marked) {
+    if (is_wrapper(walk.recording, &walk.frame)) {
       return true;
     }
   }
@@ -38,27 +59,62 @@ void lp_forget_wrappers(lp_recording *recording, const lua_State *thread) {
   }
 }
 
-/* A wrapper's frame is marked once its call is over. */
-static void mark_frame(lua_State *state, bool over) {
-  vm_mark_native(state, over);
+/* Returns the number of values on the stack, which it leaves alone. */
+static int review(lua_State *state) {
   lp_recording *recording =
       lua_checkstack(state, 1) ? lp_recording_of(state) : NULL;
+  if (recording != NULL && !VM_YIELDS_UNDER_C) {
+    recording->wrapper =
+        vm_frame_proto(state, vm_frame_below(vm_top_frame(state)));
+  }
   if (recording != NULL && recording->engine->wrappers_changed != NULL) {
     recording->engine->wrappers_changed(recording, state);
   }
-}
-
-static int finish_wrapped(lua_State *state, int status, lua_KContext context) {
-  (void)status;
-  (void)context;
-  mark_frame(state, true);
   return lua_gettop(state);
 }
 
+/* A wrapper's frame is marked once its call is over. */
+static int finish_wrapped(lua_State *state) {
+  vm_mark_native(state, true);
+  return review(state);
+}
+
+VM_CONTINUATION(continue_wrapped, finish_wrapped)
+
 int lp_call_wrapped(lua_State *state) {
+  if (!VM_YIELDS_UNDER_C) {
+    return review(state);
+  }
   lua_pushvalue(state, lua_upvalueindex(1));
   lua_insert(state, 1);
-  mark_frame(state, false);
-  lua_callk(state, lua_gettop(state) - 1, LUA_MULTRET, 0, finish_wrapped);
-  return finish_wrapped(state, LUA_OK, 0);
+  vm_mark_native(state, false);
+  lua_callk(state, review(state) - 1, LUA_MULTRET, 0, continue_wrapped);
+  return finish_wrapped(state);
+}
+
+/* The registry keeps the one chunk, so that every wrapper has the same Proto.
+ */
+static void push_wrapper_maker(lua_State *state) {
+  vm_push_registered(state, wrapper_in_lua);
+  if (!lua_isnil(state, -1)) {
+    return;
+  }
+  lua_pop(state, 1);
+  if (luaL_loadbuffer(state, wrapper_in_lua, sizeof wrapper_in_lua - 1,
+                      "=lineprof.wrap") != LUA_OK) {
+    lua_error(state);
+  }
+  lua_pushvalue(state, -1);
+  vm_register(state, wrapper_in_lua);
+}
+
+void lp_wrap(lua_State *state) {
+  if (VM_YIELDS_UNDER_C) {
+    lua_pushcclosure(state, lp_call_wrapped, 1);
+    return;
+  }
+  push_wrapper_maker(state);
+  lua_insert(state, -2);
+  lua_pushcfunction(state, lp_call_wrapped);
+  lua_call(state, 2, 1);
 }

@@ -4,7 +4,10 @@
 
 #include "recording/walk.h"
 
-/* Calls its first upvalue with its arguments. */
+/* Replaces the value on top with a function that calls it. */
+void lp_wrap(lua_State *state);
+
+/* The C function that is that, or is called by that. */
 int lp_call_wrapped(lua_State *state);
 
 /* Whether a wrapped call is among the frames that a walk has left. */

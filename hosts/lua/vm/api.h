@@ -4,7 +4,8 @@
  *
  * The module must load into any Lua for long enough to say which it needs. The
  * dynamic loader refuses a module that uses a symbol which the program lacks,
- * unless every use of it is weak. So no file includes Lua's headers but by this.
+ * unless every use of it is weak. So no file includes Lua's headers but by
+ * this.
  */
 #ifndef LINEPROF_LUA_VM_API_H
 #define LINEPROF_LUA_VM_API_H
@@ -14,17 +15,45 @@
 #include <lua.h>
 #include <lualib.h>
 
-#if LUA_VERSION_NUM != 504
-#error "lineprof needs Lua 5.4's headers; install them, and build against those"
+#if LUA_VERSION_NUM < 501 || LUA_VERSION_NUM > 505
+#error "lineprof needs the headers of Lua 5.1 to 5.5; build against those"
 #endif
 
-/* What the module uses, and Lua 5.1, 5.3, 5.5 or LuaJIT lacks. */
-#define VM_WEAK_SYMBOLS(each)                                                  \
-  each(lua_callk) each(lua_ident) each(lua_newuserdatauv) each(lua_pcallk)     \
-      each(lua_rawgetp) each(lua_rawsetp) each(lua_rotate) each(lua_toclose)   \
-          each(lua_tointegerx) each(luaL_checkversion_) each(luaL_getsubtable) \
-              each(luaL_loadbufferx) each(luaL_openlibs) each(luaL_setfuncs)   \
-                  each(luaL_setmetatable) each(luaL_typeerror) each(lua_copy)
+/* The family of versions before 5.4. */
+#define VM_IS_CLASSIC (LUA_VERSION_NUM < 504)
+
+#ifndef LUA_OK
+#define LUA_OK 0
+#endif
+
+/* Not every version's header has it. NOLINTNEXTLINE(*-redundant-declaration) */
+extern const char lua_ident[];
+
+/* What the module uses, and another version or LuaJIT lacks. */
+/* clang-format off */
+#if LUA_VERSION_NUM == 501
+#define VM_WEAK_SYMBOLS(each) each(lua_ident) each(lua_call) each(lua_cpcall)  \
+  each(lua_insert) each(lua_newuserdata) each(lua_pcall) each(lua_remove)      \
+  each(lua_replace) each(lua_tonumber) each(luaL_loadbuffer) each(luaL_openlibs)
+#else
+#define VM_WEAK_SYMBOLS(each) each(lua_ident) each(lua_callk) each(lua_pcallk) \
+  each(lua_tonumberx) each(luaL_checkversion_) each(luaL_getsubtable)          \
+  each(luaL_loadbufferx) VM_MORE_WEAK_SYMBOLS(each)
+#endif
+#if LUA_VERSION_NUM == 502
+#define VM_MORE_WEAK_SYMBOLS(each) each(lua_insert) each(lua_newuserdata)      \
+  each(lua_remove) each(lua_replace) each(luaL_openlibs)
+#elif LUA_VERSION_NUM == 503
+#define VM_MORE_WEAK_SYMBOLS(each) each(lua_copy) each(lua_newuserdata)        \
+  each(lua_rotate) each(luaL_openlibs)
+#elif LUA_VERSION_NUM == 504
+#define VM_MORE_WEAK_SYMBOLS(each) each(lua_copy) each(lua_newuserdatauv)      \
+  each(lua_rotate) each(luaL_openlibs)
+#elif LUA_VERSION_NUM == 505
+#define VM_MORE_WEAK_SYMBOLS(each) each(lua_copy) each(lua_newuserdatauv)      \
+  each(lua_rotate) each(luaL_openselectedlibs)
+#endif
+/* clang-format on */
 
 #define VM_WEAKEN(symbol)                                                      \
   extern __typeof__(symbol) symbol __attribute__((weak));

@@ -1,12 +1,11 @@
 /*
- * Nothing here or elsewhere in the host hands Lua a lua_Debug, or reads one past
- * its line: that struct's size depends on LUA_IDSIZE.
+ * Nothing here or elsewhere in the host hands Lua a lua_Debug, or reads one
+ * past its line: that struct's size depends on LUA_IDSIZE.
  */
 #include "vm/check.h"
 
 #include "vm/function.h"
-#include "vm/live.h"
-#include "vm/stack.h"
+#include "vm/portable.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -27,7 +26,11 @@ static _Thread_local bool opening_private_state;
 
 lua_State *vm_new_private_state(lua_Alloc allocate, void *data) {
   opening_private_state = true;
+#if LUA_VERSION_NUM >= 505
+  lua_State *state = lua_newstate(allocate, data, 0);
+#else
   lua_State *state = lua_newstate(allocate, data);
+#endif
   opening_private_state = false;
   return state;
 }
@@ -35,6 +38,8 @@ lua_State *vm_new_private_state(lua_Alloc allocate, void *data) {
 bool vm_is_opening_private_state(void) { return opening_private_state; }
 
 /* ---- The version ------------------------------------------------------- */
+
+enum { MINOR = LUA_VERSION_NUM % 100 };
 
 #define DESCRIBE(symbol) {#symbol, &(symbol) != NULL},
 
@@ -48,8 +53,8 @@ static bool check_symbols(lineprof_error *error) {
     if (!symbols[index].present) {
       return lineprof_fail(error, LINEPROF_ERROR_USAGE,
                            "this program does not export %s; link it with the "
-                           "whole of Lua 5.4, and with -Wl,-E",
-                           symbols[index].name);
+                           "whole of Lua 5.%d, and with -Wl,-E",
+                           symbols[index].name, MINOR);
     }
   }
   return true;
@@ -58,43 +63,75 @@ static bool check_symbols(lineprof_error *error) {
 static bool check_version(lineprof_error *error) {
   char name[32];
   vm_name_release(name);
-  if (strncmp(name, "Lua 5.4.", 8) != 0) {
-    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
-                         "this is %s, and lineprof needs Lua 5.4; run the "
-                         "program with lua5.4 or lineprof-lua",
-                         name);
+  bool is_known = strncmp(name, "Lua 5.", 6) == 0 && name[6] >= '1' &&
+                  name[6] <= '5' && name[7] == '.';
+  if (!is_known) {
+    return lineprof_fail(
+        error, LINEPROF_ERROR_USAGE,
+        "this is %s, and lineprof needs Lua 5.1 to 5.5; run the "
+        "program with lua5.%d or `lineprof run --lua 5.%d`",
+        name, MINOR, MINOR);
+  }
+  if (name[6] != '0' + MINOR) {
+    return lineprof_fail(
+        error, LINEPROF_ERROR_USAGE,
+        "this is %s, and this copy of lineprof is for Lua 5.%d; "
+        "load the one in lib/lua/%.3s, or link the one for it",
+        name, MINOR, name + 4);
   }
   if (strtol(name + 8, NULL, 10) < RAW_OLDEST_RELEASE) {
-    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
-                         "this is %s; lineprof needs Lua 5.4.4 or a later 5.4",
-                         name);
+    return lineprof_fail(
+        error, LINEPROF_ERROR_USAGE,
+        "this is %s; lineprof needs Lua 5.%d.%d or a later 5.%d", name, MINOR,
+        RAW_OLDEST_RELEASE, MINOR);
   }
   return check_symbols(error);
 }
 
 /* ---- The layout -------------------------------------------------------- */
 
+/* The check makes far fewer blocks than this. */
+enum { MOST_BLOCKS = 512 };
+
+typedef struct block {
+  uintptr_t start;
+  size_t size;
+} block;
+
 typedef struct observation {
+  block blocks[MOST_BLOCKS];
+  size_t count;
   vm_sizes sizes;
-  char *thread_block;
+  bool ran_out;
   bool has_numbers;
   bool matches;
 } observation;
 
-static void *observe(void *data, void *block, size_t old_size, size_t size) {
+static void *observe(void *data, void *old, size_t old_size, size_t size) {
   observation *seen = data;
+  (void)old_size;
   if (size == 0) {
-    free(block);
+    free(old);
     return NULL;
   }
-  void *resized = realloc(block, size);
-  if (block == NULL && vm_allocates_proto(old_size)) {
-    seen->sizes.proto = size;
-  } else if (block == NULL && vm_allocates_thread(old_size)) {
-    seen->sizes.thread = size;
-    seen->thread_block = resized;
+  void *resized = realloc(old, size);
+  seen->ran_out |= resized == NULL;
+  if (seen->count < MOST_BLOCKS) {
+    seen->blocks[seen->count++] = (block){(uintptr_t)resized, size};
   }
   return resized;
+}
+
+/* Returns the size of the block around `address`, and sets its offset there. */
+static size_t measure(const observation *seen, const void *address,
+                      size_t *offset) {
+  for (size_t index = seen->count; index-- > 0;) {
+    *offset = (uintptr_t)address - seen->blocks[index].start;
+    if (*offset < seen->blocks[index].size) {
+      return seen->blocks[index].size;
+    }
+  }
+  return 0;
 }
 
 static void idle_hook(lua_State *state, lua_Debug *event) {
@@ -116,16 +153,26 @@ static bool thread_matches(lua_State *state) {
 
 static bool global_matches(lua_State *state, observation *seen) {
   const raw_global *global = RAW_THREAD(state)->global;
-  char *thread = (char *)lua_newthread(state);
-  seen->sizes.thread_offset = (size_t)(thread - seen->thread_block);
-  return global->allocate == observe && (char *)global->objects == thread &&
-         global->registry.tag == RAW_TABLE &&
+  vm_sizes *sizes = &seen->sizes;
+  const void *thread = lua_newthread(state);
+  sizes->thread = measure(seen, thread, &sizes->thread_offset);
+  sizes->state = measure(seen, global, &sizes->global_offset);
+  return sizes->state > 0 && global->allocate == observe &&
+         global->objects == thread && global->registry.tag == RAW_TABLE &&
          raw_heap_bytes(global) / 1024 == lua_gc(state, LUA_GCCOUNT, 0);
+}
+
+static bool table_matches(lua_State *state) {
+  lua_createtable(state, 0, 8);
+  const raw_table *table = lua_topointer(state, -1);
+  lua_pushvalue(state, -1);
+  lua_setmetatable(state, -2);
+  return table->log_node_count == 3 && table->metatable == table;
 }
 
 static const char program[] = "local inspect, seen = ...\n"
                               "local function call()\n\n"
-                              "  inspect(seen)\n"
+                              "  inspect(seen, 0.1)\n"
                               "end\n"
                               "call()";
 
@@ -141,15 +188,17 @@ static bool caller_matches(vm_reader *reader, const vm_frame_view *caller) {
 
 static int inspect(lua_State *state);
 
-static bool frames_match(lua_State *state) {
+static bool frames_match(lua_State *state, observation *seen) {
+  size_t offset = 0;
   vm_reader reader = {0};
   vm_thread_view thread;
   vm_frame_view frame;
-  bool matches =
-      vm_read_thread(&reader, vm_global_of(state), state, &thread) &&
-      vm_read_frame(&reader, &thread, thread.top, &frame) &&
-      frame.native == inspect && vm_read_below(&reader, &thread, &frame) &&
-      caller_matches(&reader, &frame);
+  bool matches = vm_read_thread(&reader, vm_global_of(state), state, &thread) &&
+                 vm_read_frame(&reader, &thread, thread.top, &frame) &&
+                 frame.native == inspect &&
+                 vm_read_below(&reader, &thread, &frame) &&
+                 caller_matches(&reader, &frame) &&
+                 (seen->sizes.proto = measure(seen, frame.proto, &offset)) > 0;
   vm_release(&reader);
   return matches;
 }
@@ -157,26 +206,34 @@ static bool frames_match(lua_State *state) {
 /* Called from Lua code, so that there are frames of both kinds to check. */
 static int inspect(lua_State *state) {
   observation *seen = lua_touserdata(state, 1);
+#if LUA_VERSION_NUM > 501
   luaL_checkversion(state);
-  seen->has_numbers = true;
-  seen->matches = thread_matches(state) && global_matches(state, seen) &&
-                  frames_match(state);
+#endif
+  seen->has_numbers = lua_tonumber(state, 2) == (lua_Number)0.1;
+  seen->matches = seen->has_numbers && thread_matches(state) &&
+                  global_matches(state, seen) && table_matches(state) &&
+                  frames_match(state, seen);
   return 0;
 }
 
+static int start_inspection(lua_State *state) {
+  if (luaL_loadstring(state, program) == LUA_OK) {
+    lua_pushcfunction(state, inspect);
+    lua_pushvalue(state, 1);
+    lua_call(state, 2, 0);
+  }
+  return 0;
+}
+
+/* Fails when out of memory. */
 static bool run_inspection(observation *seen) {
   lua_State *state = vm_new_private_state(observe, seen);
   if (state == NULL) {
     return false;
   }
-  int status = luaL_loadstring(state, program);
-  if (status == LUA_OK) {
-    lua_pushcfunction(state, inspect);
-    lua_pushlightuserdata(state, seen);
-    status = lua_pcall(state, 2, 0, 0);
-  }
+  vm_protect(state, start_inspection, seen);
   lua_close(state);
-  return status != LUA_ERRMEM;
+  return !seen->ran_out;
 }
 
 bool vm_check(vm_sizes *sizes, lineprof_error *error) {
@@ -199,8 +256,8 @@ bool vm_check(vm_sizes *sizes, lineprof_error *error) {
   return seen.matches ||
          lineprof_fail(error, LINEPROF_ERROR_USAGE,
                        "the internals of this %s have been modified; run the "
-                       "program with `lineprof run` or a stock Lua 5.4",
-                       name);
+                       "program with `lineprof run` or a stock Lua 5.%d",
+                       name, MINOR);
 }
 
 /* Of the program's state it uses only luaL_error, which is the same in all. */

@@ -2,14 +2,7 @@
 #ifndef LINEPROF_LUA_VM_CHECK_H
 #define LINEPROF_LUA_VM_CHECK_H
 
-#include "vm/api.h"
-
-/* What the allocator sees, which depends on how Lua was compiled. */
-typedef struct vm_sizes {
-  size_t proto;
-  size_t thread;
-  size_t thread_offset; /* of the lua_State within its block */
-} vm_sizes;
+#include "vm/blocks.h"
 
 /*
  * Fails with the cause unless this Lua has the version, the numbers and the

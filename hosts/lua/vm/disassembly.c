@@ -5,6 +5,14 @@
 
 enum { LONGEST_CONSTANT = 32 };
 
+#define ROW(name, operands) {#name, operands},
+
+raw_row raw_row_of(size_t opcode) {
+  static const raw_row rows[] = {RAW_OPCODES(ROW)};
+  return opcode < sizeof rows / sizeof *rows ? rows[opcode]
+                                             : (raw_row){"?", ""};
+}
+
 /* With printf, this would be most of the cost of a function's first call. */
 static char *put_number(char *end, int64_t number) {
   char digits[24];

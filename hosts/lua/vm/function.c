@@ -25,9 +25,10 @@ static vm_constant read_constant(vm_reader *reader, const raw_value *value,
                          {.text = text}};
   }
   bool is_number = value->tag == RAW_INTEGER || value->tag == RAW_FLOAT;
+  bool is_true = value->tag == RAW_BOOLEAN && value->as.boolean;
   function->fingerprint =
-      hash_word(hash_word(function->fingerprint, value->tag),
-                is_number ? (uint64_t)value->as.integer : 0);
+      hash_word(hash_word(function->fingerprint, (uint64_t)value->tag),
+                is_number ? (uint64_t)value->as.integer : is_true);
   if (value->tag == RAW_INTEGER) {
     return (vm_constant){VM_INTEGER, {.integer = value->as.integer}};
   }
@@ -45,7 +46,8 @@ static bool read_constants(vm_reader *reader, const raw_proto *raw,
     return false;
   }
   for (int index = 0; index < count; index++) {
-    function->constants[index] = read_constant(reader, &values[index], function);
+    function->constants[index] =
+        read_constant(reader, &values[index], function);
   }
   return true;
 }
@@ -60,7 +62,8 @@ static vm_text read_name(vm_reader *reader, const raw_string *name,
 static bool read_locals(vm_reader *reader, const raw_proto *raw,
                         vm_function *function) {
   int count = function->local_count = raw->local_count;
-  const raw_local *locals = vm_fetch(reader, raw->locals, count, sizeof *locals);
+  const raw_local *locals =
+      vm_fetch(reader, raw->locals, count, sizeof *locals);
   function->locals = vm_allocate(reader, count, sizeof(vm_local));
   if (locals == NULL || function->locals == NULL) {
     return false;

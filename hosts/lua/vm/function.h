@@ -1,4 +1,5 @@
-/* A compiled function and those inside it, in a form that no version changes. */
+/* A compiled function and those inside it, in a form that no version changes.
+ */
 #ifndef LINEPROF_LUA_VM_FUNCTION_H
 #define LINEPROF_LUA_VM_FUNCTION_H
 
@@ -19,6 +20,13 @@ typedef struct vm_local {
   int end;   /* and the first after it */
 } vm_local;
 
+/* Lua 5.1 puts more operands after some instructions, with no opcode to tell.
+ */
+typedef struct vm_data_word {
+  int left; /* of these words, with this one; 0 for an instruction */
+  int line; /* the one that a line hook takes the last of them to be on */
+} vm_data_word;
+
 /* Instructions are numbered from 0. Stripped code has line 0, and no names. */
 typedef struct vm_function {
   const vm_proto *address;
@@ -33,6 +41,7 @@ typedef struct vm_function {
 
   const uint32_t *code;
   int *lines;
+  vm_data_word *data_words; /* may be NULL */
   vm_constant *constants;
   vm_local *locals;
   vm_text *upvalue_names;

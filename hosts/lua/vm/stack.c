@@ -1,6 +1,6 @@
 #include "vm/stack.h"
 
-#include "vm/mirror.h"
+#include "vm/frames.h"
 #include "vm/values.h"
 
 bool vm_read_thread(const vm_reader *reader, const vm_global *global,
@@ -11,18 +11,7 @@ bool vm_read_thread(const vm_reader *reader, const vm_global *global,
       raw->global != (const raw_global *)global || raw->frame == NULL) {
     return false;
   }
-  const raw_frame *base = &((const raw_thread *)address)->base;
-  *thread =
-      (vm_thread_view){.address = address,
-.global = global,
-                       .is_active = raw->status == LUA_OK && raw->frame != base,
-                       .top = (const vm_frame *)raw->frame,
-                       .base = (const vm_frame *)base,
-                       .hook = raw->hook,
-                       .protection = (uintptr_t)raw->error_jump,
-                       .stack = (const char *)raw->stack,
-                       .stack_end = (const char *)raw->stack_end,
-                       .handler = raw->handler};
+  *thread = raw_view_thread(raw, address);
   return true;
 }
 
@@ -46,33 +35,28 @@ bool vm_holds_counter(const vm_reader *reader, const vm_proto *proto,
 
 static bool read_call(const vm_reader *reader, const raw_frame *raw,
                       vm_frame_view *frame) {
-  vm_read_callable(reader, raw->function, &frame->proto, &frame->native);
-  if (!raw_is_lua(raw)) {
-    frame->is_marked = raw->context != 0;
-    return frame->native != NULL;
+  vm_read_callable(reader, frame->slot, &frame->proto, &frame->native);
+  if (frame->native != NULL) {
+    return raw_may_be(raw, false);
   }
-  int64_t next = find_counter(reader, frame->proto, raw->next_instruction);
-  frame->saved_counter = raw->next_instruction;
+  int64_t next = find_counter(reader, frame->proto, frame->saved_counter);
   frame->instruction = next > 0 ? (int)next - 1 : 0;
-  return next >= 0;
+  return next >= 0 && raw_may_be(raw, true);
 }
 
 bool vm_read_frame(const vm_reader *reader, const vm_thread_view *thread,
                    const vm_frame *id, vm_frame_view *frame) {
   raw_frame copy;
-  const raw_frame *raw = vm_peek(reader, id, &copy, sizeof copy);
+  const raw_frame *raw =
+      vm_peek(reader, raw_frame_at(thread, id), &copy, sizeof copy);
   if (raw == NULL) {
     return false;
   }
-  *frame =
-      (vm_frame_view){.id = id,
-                      .below = (const vm_frame *)raw->previous,
-                      .runs_finalizer = raw->status & RAW_FRAME_RUNS_FINALIZER,
-                      .slot = raw->function};
+  *frame = raw_view_frame(thread, id, raw);
   const char *slot = frame->slot;
-  return id == thread->base || (slot >= thread->stack &&
-                                slot < thread->stack_end &&
-                                read_call(reader, raw, frame));
+  return id == thread->base ||
+         (slot >= thread->stack && slot < thread->stack_end &&
+          read_call(reader, raw, frame));
 }
 
 bool vm_read_below(const vm_reader *reader, const vm_thread_view *thread,

@@ -16,6 +16,12 @@ typedef struct vm_thread_view {
   /* An address on the C stack that runs it; 0 outside any protected call. */
   uintptr_t protection;
 
+  /* What that C stack holds while it runs, even outside a protected call. */
+  const void *trace;
+
+  bool has_yielded;
+  const void *frames;
+  const void *top_counter;
   const char *stack;
   const char *stack_end;
   ptrdiff_t handler;
@@ -30,7 +36,7 @@ typedef struct vm_frame_view {
   const void *saved_counter; /* just past the instruction that it last saved */
   int instruction;           /* that instruction, from 0 */
   bool runs_finalizer;       /* the frame above it is a finalizer's */
-  bool is_marked;            /* by vm_mark_native */
+  bool is_marked;            /* a C function, by vm_mark_native */
   const void *slot;
 } vm_frame_view;
 

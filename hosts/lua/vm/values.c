@@ -4,18 +4,33 @@
 
 enum { LARGEST_TABLE_LOG = 13 };
 
+/* The bytes are only located, and not read. */
+static vm_text locate_text(const vm_reader *reader, const raw_string *header,
+                           const raw_string *address) {
+  bool is_long = LUA_VERSION_NUM < 503 ||
+                 (header->type | RAW_COLLECTABLE) == RAW_LONG_STRING;
+  vm_text text = {(const char *)(address + 1),
+                  is_long ? header->length : header->short_length};
+  if (LUA_VERSION_NUM >= 505 && is_long) {
+    const char *copy = NULL;
+    const char *const *pointer =
+        vm_peek(reader, text.bytes, &copy, sizeof copy);
+    text.bytes = pointer != NULL ? *pointer : NULL;
+  }
+  return text;
+}
+
 vm_text vm_read_string(vm_reader *reader, const vm_string *string) {
   raw_string copy;
   const raw_string *header = vm_peek(reader, string, &copy, sizeof copy);
   if (header == NULL || !raw_is_string(header->type | RAW_COLLECTABLE)) {
     return (vm_text){0};
   }
-  size_t size = raw_string_size(header);
-  const char *bytes = size < INT64_MAX
-                          ? vm_fetch(reader, (const raw_string *)string + 1,
-                                     (int64_t)size + 1, 1)
-                          : NULL;
-  return bytes && bytes[size] == '\0' ? (vm_text){bytes, size} : (vm_text){0};
+  vm_text text = locate_text(reader, header, (const raw_string *)string);
+  text.bytes = text.size < INT64_MAX
+                   ? vm_fetch(reader, text.bytes, (int64_t)text.size + 1, 1)
+                   : NULL;
+  return text.bytes && text.bytes[text.size] == '\0' ? text : (vm_text){0};
 }
 
 static void describe(const vm_reader *reader, int tag, raw_payload value,
@@ -32,7 +47,7 @@ static void describe(const vm_reader *reader, int tag, raw_payload value,
   if (closure == NULL || (closure->type | RAW_COLLECTABLE) != tag) {
     return;
   }
-  if (tag == RAW_LUA_CLOSURE) {
+  if (tag == RAW_LUA_CLOSURE && raw_has_proto(closure)) {
     field->proto = (const vm_proto *)closure->proto;
   } else {
     field->native = closure->function;

@@ -1,6 +1,6 @@
 /*
- * What a wired Lua and the dispatch engine share. Each version's folder has the
- * macros that use it, and the list of places in Lua's source where they go.
+ * What a wired Lua and the dispatch engine share. The macros that use it are in
+ * macros.h and each family's wiring.h, and wire.cmake lists where they go.
  *
  * Counting. Each instruction has two counters, and each call from Lua code one.
  *
@@ -11,7 +11,8 @@
  *
  * Threads. `path` lists the Lua threads that run or wait for another. Fibers,
  * and OS threads that share a state, leave Lua in any order. So the path is
- * only a belief: every return from C checks it, and has it mended if it is wrong.
+ * only a belief: every return from C checks it, and has it mended if it is
+ * wrong.
  */
 #ifndef LINEPROF_LUA_VM_WIRING_H
 #define LINEPROF_LUA_VM_WIRING_H
@@ -46,9 +47,10 @@ typedef struct lineprof_wiring {
 extern const lineprof_counter lineprof_nowhere;
 extern const lineprof_wiring lineprof_dormant;
 
-/* Lua's side: the places of the two fields that the wiring adds. */
+/* Lua's side: two fields that the wiring adds, and a way to be looked at. */
 lineprof_wiring **lineprof_wiring_of(struct lua_State *state);
 lineprof_counter **lineprof_counters_of(const void *proto);
+void lineprof_set_traps(struct lua_State *state);
 
 /* The engine's side. */
 lineprof_counter *lineprof_wired_attach(lineprof_wiring *wiring,
@@ -59,10 +61,9 @@ void lineprof_wired_enter(lineprof_wiring *wiring, struct lua_State *state);
 void lineprof_wired_leave(lineprof_wiring *wiring, struct lua_State *state,
                           int entered);
 void lineprof_wired_call(lineprof_wiring *wiring, struct lua_State *state,
-                         const void *key, const void *site);
+                         const void *key);
 void lineprof_wired_tail_call(lineprof_wiring *wiring, struct lua_State *state,
-                              const void *proto, const void *key,
-                              const void *site);
+                              const void *proto);
 void lineprof_wired_collect(lineprof_wiring *wiring, struct lua_State *state);
 void lineprof_wired_load(lineprof_wiring *wiring, struct lua_State *state);
 void lineprof_wired_free_proto(lineprof_wiring *wiring, const void *proto);
@@ -71,7 +72,7 @@ void lineprof_wired_free_thread(lineprof_wiring *wiring,
 void lineprof_wired_close(lineprof_wiring *wiring);
 void lineprof_wired_open(struct lua_State *state);
 void lineprof_wired_libraries(struct lua_State *state);
-void lineprof_wired_interpreter(struct lua_State *state);
+void lineprof_wired_interpreter(struct lua_State *state, const char *script);
 #pragma GCC visibility pop
 
 #define LINEPROF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -92,9 +93,9 @@ static inline void lineprof_set_due(lineprof_wiring *wiring, int due) {
 }
 
 /*
- * A site is the calling instruction's counter, or a calling C function. A callee
- * is a function's counters, or a C function. None of these dies with a Proto.
- * Most calls were seen before, and are in the first entry that is tried.
+ * A site is the calling instruction's counter, or a calling C function. A
+ * callee is a function's counters, or a C function. None of these dies with a
+ * Proto. Most calls were seen before, and are in the first entry that is tried.
  */
 static inline int lineprof_count_call(lineprof_wiring *wiring, const void *site,
                                       const void *callee) {

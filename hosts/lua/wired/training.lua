@@ -47,12 +47,12 @@ local function compute(count)
   local squares, hash, area = {}, 5381, 0.0
   for index = 1, count do
     squares[index] = index * index
-    hash = ((hash << 5) + hash ~ squares[index]) & 0xffffff
+    hash = (hash * 33 + squares[index]) % 0xffffff
     local x = index / count - 0.5
     if x > -0.25 and x * x < area + 1 then area = area + x * x / count end
   end
   while count > 1 and hash ~= 0 do
-    squares[count], count = squares[count // 2] - hash % 7, count - 1
+    squares[count], count = squares[count - 1] - hash % 7, count - 1
   end
   return area + math.floor(math.abs(-hash) ^ 0.5)
 end

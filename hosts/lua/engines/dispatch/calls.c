@@ -1,6 +1,7 @@
 /* Counts the calls that the wiring's first look in its table did not. */
 #include "engines/dispatch/path.h"
 #include "engines/dispatch/poll.h"
+#include "vm/hooks.h"
 
 /* The site of a call that no function makes. */
 static const char from_the_host;
@@ -23,10 +24,15 @@ static lineprof_function *collector_row(const lineprof_wiring *wiring) {
                                LINEPROF_ROW_COLLECTOR);
 }
 
+static bool runs_finalizer(const lineprof_wiring *wiring, caller from) {
+  return from.frame == wiring->collecting ||
+         vm_runs_finalizer(from.thread, from.frame);
+}
+
 static caller find_caller(const lineprof_wiring *wiring, caller from) {
   size_t under = lp_path_under(wiring, from.thread);
   while (from.frame == vm_base_frame(from.thread) && under > 0 &&
-         !vm_runs_finalizer(from.thread, from.frame)) {
+         !runs_finalizer(wiring, from)) {
     lua_State *outer = wiring->path[--under];
     from = vm_is_active(outer) ? (caller){outer, vm_top_frame(outer)} : from;
   }
@@ -43,7 +49,7 @@ static uintptr_t proto_key(lineprof_wiring *wiring, const vm_proto *proto,
 }
 
 static uintptr_t site_key(lineprof_wiring *wiring, caller from) {
-  if (vm_runs_finalizer(from.thread, from.frame)) {
+  if (runs_finalizer(wiring, from)) {
     return (uintptr_t)collector_row(wiring);
   }
   if (from.frame == vm_base_frame(from.thread)) {
@@ -69,7 +75,7 @@ static uintptr_t callee_key(lineprof_wiring *wiring, lua_State *state,
 
 static lineprof_frame describe_caller(const lineprof_wiring *wiring,
                                       caller from) {
-  if (vm_runs_finalizer(from.thread, from.frame)) {
+  if (runs_finalizer(wiring, from)) {
     return (lineprof_frame){.function = collector_row(wiring)};
   }
   return lp_is_floor(wiring->recording, from.thread, from.frame)
@@ -83,9 +89,10 @@ static lineprof_call_counter *new_counter(const lineprof_wiring *wiring,
   lp_recording *recording = wiring->recording;
   lineprof_frame site = describe_caller(wiring, from);
   lineprof_function *function =
-      called.row     ? called.row
-      : called.proto ? lp_code_of(recording, called.proto, NULL)->function
-                     : lp_describe(recording, state, vm_top_frame(state)).function;
+      called.row ? called.row
+      : called.proto
+          ? lp_code_of(recording, called.proto, NULL)->function
+          : lp_describe(recording, state, vm_top_frame(state)).function;
   return lineprof_add_call_counter(recording->recorder, site.function,
                                    site.line, function);
 }
@@ -115,44 +122,55 @@ __attribute__((noinline)) static void count(lineprof_wiring *wiring,
   }
 }
 
-/* Fails for a call that is new, or that no ordinary frame makes. */
-static inline bool count_quickly(const lineprof_wiring *wiring,
-                                 lua_State *state, const void *site,
-                                 const void *key, bool is_tail) {
-  const vm_frame *below = vm_frame_below(vm_top_frame(state));
-  uintptr_t site_word = site != NULL || vm_runs_finalizer(state, below)
-                            ? (uintptr_t)site
-                            : (uintptr_t)vm_frame_native(state, below);
-  lineprof_call_counter *counter =
-      site_word ? lp_map_get(&wiring->calls, site_word, (uintptr_t)key) : NULL;
-  if (counter != NULL) {
-    add_one(counter, is_tail);
+/* The site of a call that an ordinary frame makes, or else 0. */
+static inline uintptr_t quick_site(const lineprof_wiring *wiring, caller from) {
+  const vm_proto *proto = vm_frame_proto(from.thread, from.frame);
+  if (runs_finalizer(wiring, from)) {
+    return 0;
   }
-  return counter != NULL;
+  return proto != NULL ? (uintptr_t)*lineprof_counters_of(proto) +
+                             vm_frame_progress(from.thread, from.frame) *
+                                 sizeof(lineprof_counter)
+                       : (uintptr_t)vm_frame_native(from.thread, from.frame);
 }
 
+static inline void count_known(lineprof_wiring *wiring, caller from,
+                               const void *key, callee called) {
+  uintptr_t site = quick_site(wiring, from);
+  lineprof_call_counter *counter =
+      site ? lp_map_get(&wiring->calls, site, (uintptr_t)key) : NULL;
+  if (counter != NULL) {
+    add_one(counter, called.is_tail);
+  } else {
+    count(wiring, from.thread, from.frame, called);
+  }
+}
+
+/* A frame that a tail call replaces hands its caller on to the new one. */
 void lineprof_wired_call(lineprof_wiring *wiring, lua_State *state,
-                         const void *key, const void *site) {
+                         const void *key) {
   const vm_frame *frame = vm_top_frame(state);
   if (VM_UNLIKELY(LINEPROF_DUE(wiring))) {
     lp_dispatch_poll(wiring, frame, NULL);
   }
-  if (wiring->counting && !count_quickly(wiring, state, site, key, false)) {
-    count(wiring, state, vm_frame_below(frame),
-          (callee){.proto = vm_frame_proto(state, frame)});
+  if (wiring->counting) {
+    callee called = {vm_frame_proto(state, frame),
+                     .is_tail = VM_IS_CLASSIC && vm_is_tail_called(state)};
+    frame = called.is_tail ? vm_frame_below(frame) : frame;
+    count_known(wiring, (caller){state, vm_frame_below(frame)}, key, called);
   }
 }
 
-/* The frame is about to be replaced, so its caller becomes the new one's. */
+/* A modern Lua pushes no frame for it. */
 void lineprof_wired_tail_call(lineprof_wiring *wiring, lua_State *state,
-                              const void *proto, const void *key,
-                              const void *site) {
+                              const void *proto) {
   if (VM_UNLIKELY(LINEPROF_DUE(wiring))) {
     lp_dispatch_poll(wiring, NULL, NULL);
   }
-  if (wiring->counting && !count_quickly(wiring, state, site, key, true)) {
-    count(wiring, state, vm_frame_below(vm_top_frame(state)),
-          (callee){.proto = proto, .is_tail = true});
+  if (wiring->counting) {
+    count_known(wiring, (caller){state, vm_frame_below(vm_top_frame(state))},
+                *lineprof_counters_of(proto),
+                (callee){.proto = proto, .is_tail = true});
   }
 }
 

@@ -40,10 +40,10 @@ static void mend(lineprof_wiring *wiring, lua_State *state) {
   }
   lua_State *main = wiring->recording ? wiring->recording->main : state;
   if (main != state && vm_is_active(main)) {
-    vm_set_traps(main, SIZE_MAX);
+    lineprof_set_traps(main);
     push(wiring, main);
   }
-  vm_set_traps(state, SIZE_MAX);
+  lineprof_set_traps(state);
   push(wiring, state);
 }
 
@@ -115,7 +115,7 @@ void lineprof_wired_free_thread(lineprof_wiring *wiring, lua_State *thread) {
 
 void lp_path_set_traps(const lineprof_wiring *wiring) {
   for (size_t place = 0; place < wiring->depth; place++) {
-    vm_set_traps(wiring->path[place], SIZE_MAX);
+    lineprof_set_traps(wiring->path[place]);
   }
 }
 
@@ -136,7 +136,7 @@ void lp_path_start(lineprof_wiring *wiring, lua_State *main, lua_State *state) {
   push_if_active(wiring, main);
   size_t first = wiring->depth;
   if (state != main) {
-    vm_each_thread(vm_global_of(state), push_if_active, wiring);
+    vm_each_thread(main, push_if_active, wiring);
     qsort(wiring->path + first, wiring->depth - first, sizeof(lua_State *),
           compare_depths);
     cut(wiring, wiring->depth);

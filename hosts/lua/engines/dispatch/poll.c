@@ -28,13 +28,15 @@ static bool comes_again(const lineprof_wiring *wiring, size_t place) {
   return false;
 }
 
-/* What runs above the innermost frame: the collector, or a call that is over. */
+/* What runs above the innermost frame: the collector, or a call that is over.
+ */
 static void trace_innermost(lp_walk *walk, const lineprof_wiring *wiring) {
   lp_recording *recording = walk->recording;
   const lp_dispatch *own = recording->own;
   const lp_code *returned = NULL;
   if (!walk->reader->copies) {
-    returned = own->returned ? lp_code_of(recording, own->returned, NULL) : NULL;
+    returned =
+        own->returned ? lp_code_of(recording, own->returned, NULL) : NULL;
     if (walk->frame.id == own->entering) {
       lp_walk_down(walk);
     }
@@ -56,12 +58,13 @@ static bool trace_path(lp_recording *recording, vm_reader *reader,
                        const lineprof_wiring *wiring) {
   for (size_t place = wiring->depth; place-- > 0;) {
     lp_walk walk = lp_walk_start(recording, reader, wiring->path[place]);
+    walk.collecting = wiring->collecting;
     bool is_innermost = place + 1 == wiring->depth;
     if (is_innermost) {
       trace_innermost(&walk, wiring);
     }
-    if ((is_innermost || walk.thread.is_active) && !comes_again(wiring, place) &&
-        !lp_walk_trace(&walk)) {
+    if ((is_innermost || walk.thread.is_active) &&
+        !comes_again(wiring, place) && !lp_walk_trace(&walk)) {
       return false;
     }
   }

@@ -1,11 +1,12 @@
 #include "engines/hook/debug_library.h"
 
 #include "engines/engines.h"
+#include "vm/portable.h"
 
 /*
  * While a thread has a Lua hook of the program's, a relay stands in front of it
- * to see debug.sethook called again. Lua ignores these bits of a hook's mask, so
- * the relay keeps there which of its own two events the program wants too.
+ * to see debug.sethook called again. Lua ignores these bits of a hook's mask,
+ * so the relay keeps there which of its own two events the program wants too.
  */
 enum { OWN_EVENTS = LUA_MASKCALL | LUA_MASKRET, WANTED_SHIFT = 6 };
 
@@ -37,7 +38,8 @@ static void remove_relay(lua_State *thread) {
   int mask = vm_hook_mask(thread);
   if (vm_hook_of(thread) == relay) {
     vm_swap_hook(thread, lua_hook,
-                 (mask & (LUA_MASKLINE | LUA_MASKCOUNT)) | mask >> WANTED_SHIFT);
+                 (mask & (LUA_MASKLINE | LUA_MASKCOUNT)) |
+                     mask >> WANTED_SHIFT);
   }
 }
 
@@ -94,7 +96,7 @@ static bool ask_without_relay(lua_State *state, lua_State *thread) {
 static void mend_results(lua_State *state) {
   lua_State *thread = thread_argument(state);
   if (has_only_our_hook(state, thread)) {
-    lua_settop(state, lua_gettop(state) + 3);
+    vm_push_no_hook(state);
   } else if (vm_hook_of(thread) != relay || !ask_without_relay(state, thread)) {
     return;
   }
@@ -107,14 +109,14 @@ static void mend_results(lua_State *state) {
 
 /* Returns a thread that never runs. */
 static int set_hook_and_find_decoy(lua_State *state) {
-  lua_rawgetp(state, LUA_REGISTRYINDEX, &decoy_key);
+  vm_push_registered(state, &decoy_key);
   if (lua_isnil(state, -1)) {
     lua_newthread(state);
-    lua_rawsetp(state, LUA_REGISTRYINDEX, &decoy_key);
+    vm_register(state, &decoy_key);
   }
   lua_pop(state, 1);
   set_hook(state);
-  lua_rawgetp(state, LUA_REGISTRYINDEX, &decoy_key);
+  vm_push_registered(state, &decoy_key);
   return 1;
 }
 
@@ -132,8 +134,8 @@ static bool call_set_hook(lua_State *state, int count) {
 /* Turns the call that is about to run into one that clears the decoy's hook. */
 static void aim_at_decoy(lp_tracer *tracer, lua_State *state, int count) {
   if (count == 0) {
-    vm_prepend_argument(state);
-    tracer->lent_argument = tracer->due = true;
+    tracer->lent_argument = vm_lend_argument(state);
+    tracer->due = true;
     return;
   }
   lua_replace(state, 1);
@@ -176,13 +178,14 @@ void lp_debug_library_event(lua_State *state, int event) {
     make_call_early(state);
   } else if (event == LUA_HOOKCALL && native == get_hook &&
              has_only_our_hook(state, thread_argument(state))) {
-    vm_keep_one_result(state);
+    vm_expect_no_hook(state);
   }
 }
 
 /* ---- The relay --------------------------------------------------------- */
 
-/* No hook fires inside the program's, so that must see its own hook in place. */
+/* No hook fires inside the program's, so that must see its own hook in place.
+ */
 static void call_program_hook(lua_State *state, lua_Debug *event) {
   int top = lua_gettop(state);
   remove_relay(state);
@@ -202,7 +205,9 @@ static void relay(lua_State *state, lua_Debug *event) {
     lp_debug_library_event(state, kind);
   }
   if (kind == LUA_HOOKLINE || kind == LUA_HOOKCOUNT ||
-      (wanted & (kind == LUA_HOOKRET ? LUA_MASKRET : LUA_MASKCALL))) {
+      (wanted &
+       (kind == LUA_HOOKRET || kind == VM_TAIL_RETURN ? LUA_MASKRET
+                                                      : LUA_MASKCALL))) {
     call_program_hook(state, event);
   }
   if (kind == LUA_HOOKCALL) {

@@ -163,6 +163,7 @@ static bool start(lp_recording *recording, lua_State *state,
   }
   tracer->get_hook = own->stock.get_hook;
   tracer->set_hook = own->stock.set_hook;
+  tracer->yield = own->stock.yield;
   lp_debug_library_start(&own->stock);
   lp_mark_finalizers(recording, SIZE_MAX);
   own->probes = lp_tracer_register(tracer, recording->global)

@@ -1,6 +1,7 @@
 #include "engines/hook/probes.h"
 
 #include "code/scratch.h"
+#include "vm/portable.h"
 
 typedef struct lp_probes {
   lua_State *thread; /* in the scratch state */
@@ -18,32 +19,32 @@ typedef struct lp_probes {
  */
 static const char program[] =
     "local body = [[\n"
-    "  seed = (seed * 1103515245 + 12345) & 0x7fffffff\n"
-    "  local bits = seed >> 12\n"
+    "  seed = (seed * 75 + 74) % 65537\n"
+    "  local bits = seed % 4\n"
     "  local kind = node.kind\n"
-    "  if bits & 1 == 0 then\n"
+    "  if bits < 2 then\n"
     "    a = node.left\n"
     "    b = list[2]\n"
     "  else\n"
     "    b = node.right\n"
     "  end\n"
-    "  if kind == 'leaf' and bits & 6 ~= 0 then\n"
+    "  if kind == 'leaf' and seed > 16384 then\n"
     "    node.left = b\n"
     "  elseif a > 100 then\n"
     "    a = 0\n"
     "  end\n"
-    "  local item = list[(bits & 3) + 1]\n"
-    "  if bits & 8 == 0 then\n"
+    "  local item = list[bits + 1]\n"
+    "  if seed % 7 < 3 then\n"
     "    a = item\n"
     "    node.right = a\n"
     "  end\n"
-    "  if item and bits & 48 == 0 then\n"
+    "  if item and seed % 5 == 0 then\n"
     "    b = node.left + 1\n"
     "    b = list[1]\n"
     "  end\n"
     "]]\n"
     "local function probe(lines, first_line, padding)\n"
-    "  return load(('\\n'):rep(first_line) .. [[\n"
+    "  return (loadstring or load)(('\\n'):rep(first_line) .. [[\n"
     "    local node, list = {kind = 'leaf', left = 1, right = 2}, {1, 2, 3, "
     "4}\n"
     "    local seed = 1\n"
@@ -95,9 +96,9 @@ static lineprof_function *add_script(const vm_proto *proto,
 static bool introduce(lp_probes *probes, int index, lineprof_recorder *target) {
   uintptr_t native = (uintptr_t)lua_tocfunction(probes->thread, index);
   const vm_proto *proto = native ? NULL : vm_proto_at(probes->thread, index);
-  lineprof_function *function = native
-                                    ? lineprof_add_native(target, native, "probe")
-                                    : add_script(proto, target);
+  lineprof_function *function =
+      native ? lineprof_add_native(target, native, "probe")
+             : add_script(proto, target);
   lp_entry *entry = lp_map_put(&probes->functions,
                                native ? native : (uintptr_t)proto, 0, function);
   return entry != NULL && (entry->pointers[1] = function) != NULL;
@@ -133,20 +134,23 @@ static bool run(void *context, lineprof_probe probe, int rounds,
 }
 
 static int new_thread(lua_State *scratch) {
-  lua_State *thread = lua_newthread(scratch);
-  for (int index = 1; index <= FUNCTION_COUNT; index++) {
-    lua_rawgeti(scratch, 1, index);
+  lp_probes *probes = lua_touserdata(scratch, 1);
+  if (!lp_scratch_run(scratch, program)) {
+    return 0;
   }
-  lua_xmove(scratch, thread, FUNCTION_COUNT);
-  return 1;
+  lua_State *thread = lua_newthread(scratch);
+  vm_register(scratch, probes);
+  for (int index = 1; index <= FUNCTION_COUNT; index++) {
+    lua_rawgeti(scratch, 2, index);
+  }
+  lua_xmove(scratch, probes->thread = thread, FUNCTION_COUNT);
+  return 0;
 }
 
 static bool set_up(lp_probes *probes, lua_State *scratch) {
-  lua_pushcfunction(scratch, new_thread);
-  if (!lp_scratch_run(scratch, program) || lua_pcall(scratch, 1, 1, 0)) {
+  if (vm_protect(scratch, new_thread, probes) != LUA_OK || !probes->thread) {
     return false;
   }
-  probes->thread = lua_tothread(scratch, -1);
   probes->track = (lp_track){.frames = probes->frames, .capacity = 4};
   probes->tracer.track = &probes->track;
   probes->tracer.protos = probes->tracer.natives = &probes->functions;
@@ -154,7 +158,8 @@ static bool set_up(lp_probes *probes, lua_State *scratch) {
 }
 
 lp_probes *lp_probes_start(lp_recording *recording) {
-  lp_probes *probes = lineprof_resize(recording->recorder, NULL, sizeof *probes);
+  lp_probes *probes =
+      lineprof_resize(recording->recorder, NULL, sizeof *probes);
   if (probes == NULL) {
     return NULL;
   }

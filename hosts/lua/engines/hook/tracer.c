@@ -6,7 +6,8 @@
 /* Two for each recording: its own, and its probes'. */
 enum { MOST_TRACERS = 1024, FIRST_PERIOD = 1 << 30 };
 
-/* A C function seldom gives more objects than this a finalizer of a new kind. */
+/* A C function seldom gives more objects than this a finalizer of a new kind.
+ */
 enum { NEW_FINALIZABLES = 4 };
 
 static struct {
@@ -102,11 +103,11 @@ __attribute__((noinline)) static void on_unusual_return(lp_tracer *tracer,
     tracer->newest_finalizable = finalizable;
     return;
   }
-  if (vm_has_yielded(state)) {
+  if (vm_has_yielded(state, tracer->yield)) {
     lp_tracks_note_absence(tracer);
   }
   if (atomic_exchange(&tracer->loading, false) &&
-      (loaded = vm_returned_proto(state, &text)) != NULL) {
+      (loaded = vm_loaded_proto(state, &text)) != NULL) {
     lp_code_of(tracer->recording, loaded, text);
   }
   if (tracer->newest_finalizable != finalizable) {
@@ -120,7 +121,7 @@ static inline bool on_return(lp_tracer *tracer, lua_State *state,
   lp_track *track = tracer->track;
   if (tracer->fresh_native == frame &&
       VM_UNLIKELY(
-          vm_has_yielded(state) ||
+          vm_has_yielded(state, tracer->yield) ||
           atomic_load_explicit(&tracer->loading, memory_order_relaxed) ||
           vm_newest_finalizable(vm_global_of(state)) !=
               tracer->newest_finalizable)) {
@@ -145,14 +146,14 @@ on_frame_event(lp_tracer *tracer, lua_State *state, int kind) {
   if (kind == LUA_HOOKRET) {
     return on_return(tracer, state, frame);
   }
-  return kind == LUA_HOOKTAILCALL && report_call(tracer, state, frame, true);
+  return kind == VM_TAIL_CALL && report_call(tracer, state, frame, true);
 }
 
 static inline bool handle(lp_tracer *tracer, lua_State *state,
-                          const lua_Debug *event) {
+                          const lua_Debug *event, int kind) {
   lineprof_steps(tracer->recorder, vm_take_steps(state));
-  if (event->event != LUA_HOOKLINE) {
-    return on_frame_event(tracer, state, event->event);
+  if (kind != LUA_HOOKLINE) {
+    return on_frame_event(tracer, state, kind);
   }
   lineprof_detour(tracer->recorder, vm_line_search_length(state));
   lineprof_line(tracer->recorder, event->currentline);
@@ -161,10 +162,9 @@ static inline bool handle(lp_tracer *tracer, lua_State *state,
 
 /* ---- Surprises --------------------------------------------------------- */
 
-static inline const vm_frame *frame_before(const lua_State *state,
-                                           const lua_Debug *event) {
+static inline const vm_frame *frame_before(const lua_State *state, int kind) {
   const vm_frame *frame = vm_top_frame(state);
-  return event->event == LUA_HOOKCALL ? vm_frame_below(frame) : frame;
+  return vm_has_pushed(kind) ? vm_frame_below(frame) : frame;
 }
 
 static bool waits_at(const lp_tracer *tracer, const lp_track *track,
@@ -220,22 +220,25 @@ static bool switch_plainly(lp_tracer *tracer, lua_State *thread,
   return true;
 }
 
-__attribute__((noinline)) static bool
-handle_surprise(lp_tracer *tracer, lua_State *state, const lua_Debug *event) {
-  const vm_frame *frame = frame_before(state, event);
+__attribute__((noinline)) static bool handle_surprise(lp_tracer *tracer,
+                                                      lua_State *state,
+                                                      const lua_Debug *event,
+                                                      int kind) {
+  const vm_frame *frame = frame_before(state, kind);
   if (tracer->recording == NULL) {
     return false;
   }
   lp_heap_claim(&tracer->recording->heap);
   if (switch_plainly(tracer, state, frame) ||
       lp_tracks_synchronise(tracer, state, frame)) {
-    return handle(tracer, state, event);
+    return handle(tracer, state, event, kind);
   }
   /* While paused, a thread that keeps the hook must still not show it. */
   return vm_hook_of(state) == lp_tracer_hook;
 }
 
-/* A host that saved the hook may put it back with another period, or too late. */
+/* A host that saved the hook may put it back with another period, or too late.
+ */
 static lp_tracer *find_tracer(lua_State *state) {
   lp_tracer *tracer = tracer_at((unsigned)vm_hook_period(state), state);
   for (unsigned index = 0; tracer == NULL && index < MOST_TRACERS; index++) {
@@ -263,6 +266,10 @@ __attribute__((noinline)) static lp_tracer *prepare(lua_State *state) {
 
 __attribute__((flatten)) void lp_tracer_hook(lua_State *state,
                                              lua_Debug *event) {
+  int kind = vm_kind_of(state, event);
+  if (kind == VM_TAIL_RETURN) {
+    return;
+  }
   lp_tracer *tracer = tracer_at((unsigned)vm_hook_period(state), state);
   if (VM_UNLIKELY(tracer == NULL ||
                   atomic_load_explicit(&tracer->due, memory_order_relaxed)) &&
@@ -272,11 +279,11 @@ __attribute__((flatten)) void lp_tracer_hook(lua_State *state,
   lineprof_recorder *recorder = tracer->recorder;
   lineprof_begin_event(recorder);
   bool is_special = VM_UNLIKELY(state != tracer->thread ||
-                                frame_before(state, event) != tracer->frame)
-                        ? handle_surprise(tracer, state, event)
-                        : handle(tracer, state, event);
+                                frame_before(state, kind) != tracer->frame)
+                        ? handle_surprise(tracer, state, event, kind)
+                        : handle(tracer, state, event, kind);
   lineprof_end_event(recorder);
   if (VM_UNLIKELY(is_special)) {
-    lp_debug_library_event(state, event->event);
+    lp_debug_library_event(state, kind);
   }
 }

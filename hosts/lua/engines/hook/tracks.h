@@ -1,12 +1,13 @@
 /*
  * The hook engine's picture of the VM's stacks.
  *
- * Lua reports neither errors nor coroutine switches. So each thread has a track,
- * which mirrors its stack as a list of frames. An event whose thread or frame is
- * not the expected one shows that something happened, and the tracks show what.
+ * Lua reports neither errors nor coroutine switches. So each thread has a
+ * track, which mirrors its stack as a list of frames. An event whose thread or
+ * frame is not the expected one shows that something happened, and the tracks
+ * show what.
  *
- * The timer thread changes tracks too, so the VM's thread does so only within an
- * event, or with the session held.
+ * The timer thread changes tracks too, so the VM's thread does so only within
+ * an event, or with the session held.
  */
 #ifndef LINEPROF_LUA_ENGINES_HOOK_TRACKS_H
 #define LINEPROF_LUA_ENGINES_HOOK_TRACKS_H
@@ -40,6 +41,7 @@ typedef struct lp_tracer {
   const lp_map *natives;
   lua_CFunction get_hook;
   lua_CFunction set_hook;
+  lua_CFunction yield;
   const void *newest_finalizable;
 
   lp_recording *recording; /* NULL when it traces the probes */
@@ -63,8 +65,8 @@ static inline lp_tracer *lp_tracer_of(const lp_recording *recording) {
 }
 
 /*
- * Brings the recorder's stack in line with `thread` up to `frame`. Returns false
- * if the event is to be ignored.
+ * Brings the recorder's stack in line with `thread` up to `frame`. Returns
+ * false if the event is to be ignored.
  */
 bool lp_tracks_synchronise(lp_tracer *tracer, lua_State *thread,
                            const vm_frame *frame);

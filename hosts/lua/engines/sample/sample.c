@@ -13,7 +13,8 @@
 static const lp_arming one_shot = {
     .mask = LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, .period = 1};
 
-/* Lua code that this many copies in a row have found running is out of reach. */
+/* Lua code that this many copies in a row have found running is out of reach.
+ */
 enum { MOST_MISSES = 8 };
 
 typedef struct sample_state {
@@ -58,12 +59,14 @@ static const lp_code *find_seen_code(lp_walk *walk, const vm_frame_view *seen) {
     return lp_code_of(walk->recording, seen->proto, NULL);
   }
   const lp_code *code = lp_chunks_find(&walk->recording->chunks, seen->proto);
-  return code && vm_holds_counter(walk->reader, seen->proto, seen->saved_counter)
+  return code && vm_holds_counter(walk->reader, seen->proto,
+                                  seen->saved_counter)
              ? code
              : NULL;
 }
 
-/* Lists the frame where the tick saw it, if that is the top or just above it. */
+/* Lists the frame where the tick saw it, if that is the top or just above it.
+ */
 static void trace_sighting(lp_walk *walk, const vm_frame_view *seen,
                            const lineprof_registers *registers) {
   bool is_top = walk->frame.id == seen->id;
@@ -127,7 +130,8 @@ static lineprof_tracing trace(void *context) {
   const lp_chain *chain = find_chain(&own->stock, &reader, seen.thread);
   bool wanted = !recording->wrapped_only;
   for (size_t place = chain->count; place-- > 0;) {
-    lp_walk walk = lp_walk_start(recording, &reader, chain->links[place].thread);
+    lp_walk walk =
+        lp_walk_start(recording, &reader, chain->links[place].thread);
     if (place + 1 == chain->count) {
       count_miss(own, &walk);
     }
@@ -174,7 +178,7 @@ static void notice_chunk(lp_recording *recording, lua_State *state, int event) {
   const vm_string *text = NULL;
   const vm_proto *proto = vm_frame_proto(state, vm_top_frame(state));
   if (proto == NULL && event == LUA_HOOKRET) {
-    proto = vm_returned_proto(state, &text);
+    proto = vm_loaded_proto(state, &text);
   }
   if (proto != NULL) {
     lp_code_of(recording, proto, text);
@@ -186,7 +190,7 @@ static void answer(sample_state *own, lua_State *state, int event) {
   lineprof_session_hold(recording->session);
   own->misses = 0;
   lineprof_session_release(recording->session);
-  own->entering = event == LUA_HOOKCALL ? vm_top_frame(state) : NULL;
+  own->entering = vm_has_pushed(event) ? vm_top_frame(state) : NULL;
   lp_stock_poll(&own->stock);
   own->entering = NULL;
 }
@@ -206,7 +210,7 @@ static void hook(lua_State *state, lua_Debug *event) {
   lua_sethook(state, NULL, 0, 0);
   disarm(&own->stock);
   if (atomic_exchange(&own->due, false)) {
-    answer(own, state, event->event);
+    answer(own, state, vm_kind_of(state, event));
   }
   /* A tick during a pause leaves a sighting that no sample takes. */
   if (!own->due) {
@@ -229,7 +233,8 @@ static void summoned(void *recording) {
   lp_reach(lp_stock_of(recording), one_shot, NULL);
 }
 
-/* Has the loader's return fire the hook, once for all of a chunk's functions. */
+/* Has the loader's return fire the hook, once for all of a chunk's functions.
+ */
 static void proto_made(void *context) {
   sample_state *own = ((lp_recording *)context)->own;
   if (!atomic_exchange(&own->loading, true) &&

@@ -25,7 +25,7 @@ typedef struct attempt {
  */
 static bool runs_here(const attempt *self, const vm_thread_view *thread) {
   if (thread->protection == 0) {
-    return thread->is_active && lp_stack_holds(self->here, thread->top);
+    return thread->is_active && lp_stack_holds(self->here, thread->trace);
   }
   uintptr_t distance = thread->protection - self->here;
   return distance < LARGEST_STACK && distance < (uintptr_t)&errno - self->here;
@@ -89,8 +89,8 @@ static void arm(const attempt *self, const vm_thread_view *thread) {
   }
   if (thread->hook == NULL ||
       vm_hook_mask(thread->address) != self->arming.mask) {
-    vm_set_hook_period(thread->address, self->arming.period);
-    vm_swap_hook(thread->address, stock->hook, self->arming.mask);
+    vm_arm_hook(thread->address, stock->hook, self->arming.mask,
+                self->arming.period);
   }
   lp_threads_mark(&stock->threads, thread->address, true);
 }

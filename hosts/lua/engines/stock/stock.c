@@ -5,21 +5,23 @@
 /* Each thread that is read through a copy costs a system call. */
 enum { MOST_COPIED = 1024 };
 
-static const char find_library[] = "local thread = coroutine.create(print)\n"
-                                   "debug.sethook(thread, print, 'l')\n"
-                                   "return {debug.gethook, debug.sethook, thread}";
+static const char find_library[] =
+    "local thread = coroutine.create(function() end)\n"
+    "debug.sethook(thread, print, 'l')\n"
+    "return {debug.gethook, debug.sethook, coroutine.yield, thread}";
 
 static bool learn_library(lp_stock *stock, lua_State *scratch) {
   if (!lp_scratch_run(scratch, find_library)) {
     return false;
   }
-  for (int index = 1; index <= 3; index++) {
+  for (int index = 1; index <= 4; index++) {
     lua_rawgeti(scratch, -index, index);
   }
-  stock->get_hook = lua_tocfunction(scratch, -3);
-  stock->set_hook = lua_tocfunction(scratch, -2);
+  stock->get_hook = lua_tocfunction(scratch, -4);
+  stock->set_hook = lua_tocfunction(scratch, -3);
+  stock->yield = lua_tocfunction(scratch, -2);
   stock->lua_hook = lua_gethook(lua_tothread(scratch, -1));
-  lua_pop(scratch, 4);
+  lua_pop(scratch, 5);
   return true;
 }
 

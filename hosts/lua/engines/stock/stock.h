@@ -7,6 +7,7 @@
 
 #include "engines/stock/search.h"
 #include "recording/wrap.h"
+#include "vm/hooks.h"
 
 /* Where a tick found the VM. */
 typedef struct lp_sighting {
@@ -20,13 +21,14 @@ typedef struct lp_stock {
   lp_recording *recording;
   lua_Hook hook;
   lp_threads threads;
-  lp_sighting sighting;    /* the first since the last sample; under their lock */
+  lp_sighting sighting; /* the first since the last sample; under their lock */
   _Atomic uintptr_t stack; /* on the C stack, where the VM last polled */
   lp_chain chain;          /* under the session's lock, or within an event */
 
   /* The debug library's own functions. */
   lua_CFunction get_hook;
   lua_CFunction set_hook;
+  lua_CFunction yield;
   lua_Hook lua_hook; /* which calls the function given to debug.sethook */
 } lp_stock;
 

@@ -1,5 +1,7 @@
 #include "engines/stock/threads.h"
 
+#include "vm/blocks.h"
+
 #include <sched.h>
 
 bool lp_threads_try_lock(lp_threads *threads) {
@@ -82,7 +84,7 @@ void lp_threads_fill(lp_threads *threads, lua_State *main) {
   lp_map_clear(&threads->places);
   lp_threads_unlock(threads);
   add_found(threads, main);
-  vm_each_thread(vm_global_of(main), add_found, threads);
+  vm_each_thread(main, add_found, threads);
 }
 
 void lp_threads_free(lp_threads *threads) {

@@ -1,5 +1,6 @@
-/* How Lua 5.4 encodes instructions and lines. */
-#include "vm/instructions.h"
+/* How Lua 5.4 and 5.5 encode instructions and lines. */
+#include "vm/modern/format.h"
+#include "vm/places.h"
 #include "vm/version.h"
 
 enum { ANCHORED_LINE = -0x80, FIELD_BIAS = 127, WIDE_BIAS = 0xffff };
@@ -18,7 +19,7 @@ static void decode_lines(const raw_proto *proto, const signed char *steps,
     lines[at] = (int)line;
   }
   /* No hook sees the instruction that sets varargs up, so it has no line. */
-  if (proto->is_vararg && proto->instruction_count > 1) {
+  if ((proto->flags & 3) && proto->instruction_count > 1) {
     lines[0] = lines[1];
   }
 }
@@ -41,10 +42,6 @@ bool raw_read_lines(vm_reader *reader, const raw_proto *proto,
 }
 
 /* ---- Successors -------------------------------------------------------- */
-
-static uint32_t code_at(const vm_function *function, int at) {
-  return at >= 0 && at < function->size ? function->code[at] : 0;
-}
 
 /* Numbered from 1, or 0 for an instruction that has none. */
 static int target_of(uint32_t code, int at) {
@@ -99,41 +96,28 @@ static lineprof_flow flow_of(uint32_t code, uint32_t next, int at) {
 
 lineprof_flow vm_flow_of(const vm_function *function, int at) {
   lineprof_flow flow =
-      flow_of(function->code[at], code_at(function, at + 1), at);
+      flow_of(function->code[at], raw_code_at(function, at + 1), at);
   flow.line = function->lines[at];
   return flow;
 }
 
 /* ---- Effects ----------------------------------------------------------- */
 
-static vm_place in_register(int index) {
-  return (vm_place){.base = {VM_REGISTER, index}};
-}
-
-static vm_place in_upvalue(int index) {
-  return (vm_place){.base = {VM_UPVALUE, index}};
-}
-
-static vm_place in_constant(int index) {
-  return (vm_place){.base = {VM_CONSTANT, index}};
-}
-
 static vm_place in_either(uint32_t code) {
   return raw_k(code) ? in_constant(raw_c(code)) : in_register(raw_c(code));
 }
 
-static vm_place field_of(vm_place table, vm_place key) {
-  return (vm_place){table.base, true, key.base};
-}
-
 static vm_effect load(uint32_t code, vm_place from) {
-  return (vm_effect){.to = in_register(raw_a(code)),
-                     .from = from,
-                     .event = from.is_field ? "index" : NULL};
+  return loading(raw_a(code), from);
 }
 
 static vm_effect store(uint32_t code, vm_place table, vm_place key) {
-  return (vm_effect){field_of(table, key), in_either(code), false, "newindex"};
+  return storing(field_of(table, key), in_either(code));
+}
+
+/* From 5.5 on, a method's name is always a constant. */
+static vm_place method_name(uint32_t code) {
+  return LUA_VERSION_NUM >= 505 ? in_constant(raw_c(code)) : in_either(code);
 }
 
 static const char *event_of(uint32_t code) {
@@ -178,7 +162,7 @@ vm_effect vm_effect_of(const vm_function *function, int at) {
   case RAW_GETFIELD:
     return load(code, field_of(in_register(b), in_constant(c)));
   case RAW_SELF:
-    return load(code, field_of(in_register(b), in_either(code)));
+    return load(code, field_of(in_register(b), method_name(code)));
   case RAW_CLOSURE:
     return load(code, (vm_place){.base = {VM_CHILD, raw_wide(code)}});
   case RAW_SETUPVAL:
@@ -204,6 +188,12 @@ vm_effect vm_effect_of(const vm_function *function, int at) {
 
 /* ---- Spelling ---------------------------------------------------------- */
 
+/*
+ * A, B and C are plain fields; b and c are signed; v and w are B and C split
+ * unevenly; X and x are the wide field, plain and signed; J is a jump; W is the
+ * widest; k is the flag. A digit says which field names a constant: 1 for B, 2
+ * for C, 3 for the wide one.
+ */
 static int number_of(char operand, uint32_t code) {
   switch (operand) {
   case 'A':
@@ -217,6 +207,10 @@ static int number_of(char operand, uint32_t code) {
   case 'X':
   case 'x':
     return raw_wide(code) - (operand == 'x' ? WIDE_BIAS : 0);
+  case 'v':
+    return raw_b(code) & 0x3f;
+  case 'w':
+    return (int)(code >> 22);
   case 'J':
     return raw_jump(code);
   default:
@@ -224,25 +218,19 @@ static int number_of(char operand, uint32_t code) {
   }
 }
 
-#define OPCODE_ROW(name, operands) {#name, operands},
-static const struct {
-  const char *name;
-  const char *operands;
-} opcodes[] = {RAW_OPCODES(OPCODE_ROW){"?", ""}};
-
 raw_spelling raw_spell(const vm_function *function, int at) {
   uint32_t code = function->code[at];
   raw_opcode opcode = raw_opcode_of(code);
-  opcode = opcode < RAW_OPCODE_COUNT ? opcode : RAW_OPCODE_COUNT;
-  raw_spelling spelling = {.name = opcodes[opcode].name,
-                           .constant = -1,
-                           .target = target_of(code, at)};
-  for (const char *operand = opcodes[opcode].operands; *operand; operand++) {
+  raw_row row = raw_row_of(opcode);
+  raw_spelling spelling = {
+      .name = row.name, .constant = -1, .target = target_of(code, at)};
+  for (const char *operand = row.operands; *operand; operand++) {
     if (*operand == 'k') {
       spelling.flag = raw_k(code);
     } else if (*operand > '3') {
       spelling.numbers[spelling.number_count++] = number_of(*operand, code);
-    } else if (opcode != RAW_SELF || raw_k(code)) {
+    } else if (opcode != RAW_SELF ||
+               method_name(code).base.kind == VM_CONSTANT) {
       spelling.constant = number_of("BCX"[*operand - '1'], code);
     }
   }

@@ -1,0 +1,10 @@
+# What is particular to the wiring of Lua 5.2.
+lineprof_wire(lua.c "lua_gc(L, LUA_GCRESTART, 0);"
+  "@ lineprof_wired_interpreter(L, argv[script]);")
+lineprof_wire_collector(luaC_forcestep "lua_State *L" L 1)
+lineprof_wire_collector(luaC_fullgc "lua_State *L, int isemergency"
+  "L, isemergency" 1)
+lineprof_wire(ldo.c "ci->callstatus = 0;" "@ LINEPROF_CALL(L, f);")
+lineprof_wire(ldo.c "ci->callstatus = CIST_LUA;"
+  "@ LINEPROF_CALL(L, p->lineprof_counters);")
+lineprof_wire(lvm.c "ra = RA(i);" "LINEPROF_FETCHED() @" AFTER "luaV_execute (")

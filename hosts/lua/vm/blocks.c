@@ -1,0 +1,75 @@
+#include "vm/blocks.h"
+
+bool vm_may_be_closing(const lua_State *main) {
+  const raw_thread *thread = RAW_THREAD(main);
+#if LUA_VERSION_NUM == 501
+  return !thread->allows_hook && thread->hook == NULL;
+#elif VM_IS_CLASSIC
+  return !thread->allows_hook && !thread->global->collector_runs;
+#else
+  enum { STOPPED_TO_CLOSE = 4 };
+  return thread->global->collector_stop & STOPPED_TO_CLOSE;
+#endif
+}
+
+vm_block_kind vm_kind_of_newest(const vm_global *global, const vm_sizes *sizes,
+                                const char *block) {
+  const char *newest = (const char *)RAW_GLOBAL(global)->objects;
+  if (newest == block && vm_may_be_proto(newest)) {
+    return VM_PROTO_BLOCK;
+  }
+  return newest == block + sizes->thread_offset && vm_may_be_thread(newest)
+             ? VM_THREAD_BLOCK
+             : VM_PLAIN_BLOCK;
+}
+
+vm_global *vm_global_in(const vm_sizes *sizes, char *block) {
+  vm_global *global = (vm_global *)(block + sizes->global_offset);
+  raw_thread copy;
+  /* A block that only had the size may be anything, or freed by now. */
+  if (LUA_VERSION_NUM == 501 &&
+      !(lineprof_copy_memory(&copy, block + sizes->thread_offset,
+                             sizeof copy) &&
+        copy.type == RAW_THREAD_TYPE && copy.global == RAW_GLOBAL(global) &&
+        copy.stack == NULL)) {
+    return NULL;
+  }
+  return global;
+}
+
+void vm_each_thread(const lua_State *main,
+                    void (*visit)(void *context, lua_State *thread),
+                    void *context) {
+  for (raw_object *object = RAW_THREAD(main)->global->objects; object != NULL;
+       object = object->next) {
+    if (object->type == RAW_THREAD_TYPE && (lua_State *)object != main) {
+      visit(context, (lua_State *)object);
+    }
+  }
+}
+
+/* Lua 5.1 lists dead ones too, and frees their metatables before them. */
+static bool is_dead(const raw_global *global, const raw_object *object) {
+#if LUA_VERSION_NUM == 501
+  enum { WHITES = 3 };
+  return object->marks & ~global->current_white & WHITES;
+#else
+  (void)global;
+  (void)object;
+  return false;
+#endif
+}
+
+void vm_each_finalizable(const vm_global *global, size_t count,
+                         void (*visit)(void *context, const vm_table *table),
+                         void *context) {
+  const raw_object *object = vm_newest_finalizable(global);
+  for (; object != NULL && count > 0; object = object->next, count--) {
+    const raw_table *metatable =
+        object->type == LUA_TTABLE ? ((const raw_table *)object)->metatable
+                                   : ((const raw_userdata *)object)->metatable;
+    if (!is_dead(RAW_GLOBAL(global), object)) {
+      visit(context, (const vm_table *)metatable);
+    }
+  }
+}

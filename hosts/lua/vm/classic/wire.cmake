@@ -1,0 +1,21 @@
+# Where the macros of wiring.h go in Lua 5.1 to 5.3. Each version has a few more.
+include(vm/wire.cmake)
+
+lineprof_wire(lstate.h "\n};" " unsigned lineprof_epoch;@"
+  AFTER "struct lua_State {")
+lineprof_wire(lstate.c "L->hookmask = 0;" "@ L->lineprof_epoch = 0;")
+
+# Calls from C, and errors
+lineprof_wire_start(ldo.c "void luaD_call" "LINEPROF_ENTER(L);")
+lineprof_wire(ldo.c "L->nCcalls--;" "@ LINEPROF_LEAVE(L, 0)" AFTER "luaD_call (")
+lineprof_wire_start(ldo.c luaD_rawrunprotected "LINEPROF_BEFORE_JUMP(L);")
+lineprof_wire(ldo.c "return lj.status;" "LINEPROF_AFTER_JUMP(L); @")
+
+# The dispatch loop
+lineprof_wire(lvm.c "\n\n" "\n#undef GETARG_sBx\n" AFTER "#include \"lvm.h\"")
+lineprof_wire(lvm.c "\n\n" "\n#define GETARG_sBx LINEPROF_OFFSET\n"
+  AFTER "#undef GETARG_sBx")
+lineprof_wire_start(lvm.c luaV_execute "LINEPROF_LOCALS;")
+lineprof_wire(lvm.c "k = cl->p->k;" "@ LINEPROF_REFRESH()")
+
+include(vm/${version}/wire.cmake)
