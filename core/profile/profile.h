@@ -126,6 +126,9 @@ typedef struct lp_offer {
   unsigned measures; /* all that it can measure, whatever the options */
 } lp_offer;
 
+/* Between the names of a sum's runtimes, where its runs had several. */
+#define LP_RUNTIME_SEPARATOR " + "
+
 struct lineprof_profile {
   lp_arena arena; /* owns the profile and all that it points to */
 

@@ -32,6 +32,11 @@ static bool append_engines(lp_advice *advice, const lineprof_profile *profile,
 }
 
 lp_advice lp_how_to_measure(const lineprof_profile *profile, unsigned measure) {
+  if (measure == LINEPROF_MEASURES_INSTRUCTIONS &&
+      strstr(profile->runtime, LP_RUNTIME_SEPARATOR) != NULL) {
+    return (lp_advice){
+        "it adds up different runtimes, so report each by itself"};
+  }
   bool memory = measure == LINEPROF_MEASURES_ALLOCATIONS;
   lp_advice advice = {"record with "};
   append(&advice, memory ? "--memory and " : "");
