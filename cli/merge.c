@@ -15,8 +15,9 @@ static size_t list_flags(lp_flag *flags) {
 }
 
 static void write_details(FILE *out) {
-  fputs("The profiles need the same engine, clock, runtime and measures. A "
-        "file that ran\nwith several texts is kept once for each.\n",
+  fputs("The profiles need the same engine, clock, language and measures. A "
+        "file that ran\nwith several texts is kept once for each. A sum of "
+        "different runtimes has no\ninstructions.\n",
         out);
 }
 

@@ -1,5 +1,6 @@
 #include "compare/changes.h"
 
+#include "compare/runtimes.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -220,7 +221,8 @@ static void choose_metrics(lp_changes *changes, const lineprof_profile *old,
                            const lineprof_profile *new) {
   unsigned both = old->measures & new->measures;
   bool *compares = changes->compares;
-  compares[LP_METRIC_INSTRUCTIONS] = both & LINEPROF_MEASURES_INSTRUCTIONS;
+  compares[LP_METRIC_INSTRUCTIONS] = (both & LINEPROF_MEASURES_INSTRUCTIONS) &&
+                                     lp_share_instructions(old, new);
   compares[LP_METRIC_HITS] = both & LINEPROF_MEASURES_COUNTS;
   compares[LP_METRIC_CALLS] = both & LINEPROF_MEASURES_COUNTS;
   compares[LP_METRIC_TIME] = strcmp(old->clock, new->clock) == 0 &&

@@ -2,6 +2,7 @@
 
 #include "compare/change_tables.h"
 #include "compare/losses.h"
+#include "compare/runtimes.h"
 #include "report/advice.h"
 #include "report/table.h"
 
@@ -219,6 +220,28 @@ static void warn_of_waiting(lp_report *report, const lineprof_profile *old,
   }
 }
 
+static void warn_of_runtimes(lp_report *report, const lp_changes *changes,
+                             const lineprof_profile *old,
+                             const lineprof_profile *new) {
+  if (strcmp(old->runtime, new->runtime) == 0) {
+    return;
+  }
+  lp_put(&report->sink,
+         "Warning: the runtimes differ, and so may the code that "
+         "they compile: ");
+  lp_put_string(report, old->runtime, LP_NAME_WIDTH);
+  lp_put(&report->sink, " and ");
+  lp_put_string(report, new->runtime, LP_NAME_WIDTH);
+  lp_put(&report->sink, ".\n");
+  warn_if(report,
+          (old->measures & new->measures &LINEPROF_MEASURES_INSTRUCTIONS) &&
+              !changes->compares[LP_METRIC_INSTRUCTIONS],
+          "instructions are left out: each version has its own set.");
+  warn_if(
+      report, changes->compares[LP_METRIC_HITS],
+      "each runtime defines a hit, so the same work can count differently.");
+}
+
 static void put_warnings(lp_report *report, const lp_changes *changes,
                          const lp_diff *diff) {
   const lineprof_profile *old = diff->profiles[LP_OLD];
@@ -232,8 +255,7 @@ static void put_warnings(lp_report *report, const lp_changes *changes,
   if (timed && !changes->whole.noisy) {
     warn_of_waiting(report, old, new);
   }
-  warn_if(report, strcmp(old->runtime, new->runtime) != 0,
-          "the runtimes differ, and so may the code that they compile.");
+  warn_of_runtimes(report, changes, old, new);
   warn_if(report, old->runs != new->runs,
           "these are sums of different numbers of runs, and not averages.");
   warn_if(report,

@@ -2,6 +2,7 @@
 #include "compare/merge.h"
 
 #include "compare/merger.h"
+#include "compare/runtimes.h"
 #include "profile/decode.h"
 #include "profile/file.h"
 #include "profile/layout.h"
@@ -51,10 +52,16 @@ void lp_merger_free(lp_merger *merger) {
 
 /* ---- What can be added ------------------------------------------------- */
 
+static unsigned kept_measures(const lp_merger *merger,
+                              const lineprof_profile *profile) {
+  unsigned lost = merger->runtimes_differ ? LINEPROF_MEASURES_INSTRUCTIONS : 0;
+  return profile->measures & ~lost;
+}
+
 static bool adopt_settings(lp_merger *merger, const lp_addend *first) {
   lineprof_profile *sum = merger->sum;
   lp_arena *arena = &sum->arena;
-  sum->measures = first->profile->measures;
+  sum->measures = kept_measures(merger, first->profile);
   return (merger->first_name = lp_arena_string(arena, first->name)) &&
          (sum->command = lp_arena_string(arena, first->profile->command)) &&
          (sum->runtime = lp_arena_string(arena, first->profile->runtime)) &&
@@ -77,7 +84,8 @@ static bool check_setting(const lp_merger *merger, const lp_addend *addend,
 /* A figure that only some runs measured would pass for that of them all. */
 static bool check_measures(const lp_merger *merger, const lp_addend *addend,
                            lineprof_error *error) {
-  unsigned differing = merger->sum->measures ^ addend->profile->measures;
+  unsigned differing =
+      merger->sum->measures ^ kept_measures(merger, addend->profile);
   if (differing == 0) {
     return true;
   }
@@ -100,16 +108,21 @@ static bool check_settings(const lp_merger *merger, const lp_addend *addend,
                        error) &&
          check_setting(merger, addend, "engine", sum->engine, given->engine,
                        error) &&
-         check_setting(merger, addend, "runtime", sum->runtime, given->runtime,
-                       error) &&
+         ((merger->runtimes_differ && lp_share_language(sum, given)) ||
+          check_setting(merger, addend, "runtime", sum->runtime, given->runtime,
+                        error)) &&
          check_measures(merger, addend, error);
 }
 
 /* ---- Adding ------------------------------------------------------------ */
 
-/* All have one runtime, but an older release's profiles say less about it. */
+/* An older release's profiles say less about their runtime. */
 static bool adopt_runtime(lineprof_profile *sum,
                           const lineprof_profile *profile) {
+  sum->runtime = lp_join_runtimes(sum->runtime, profile->runtime, &sum->arena);
+  if (sum->runtime == NULL) {
+    return false;
+  }
   if (sum->language == NULL && profile->language != NULL &&
       !(sum->language = lp_arena_string(&sum->arena, profile->language))) {
     return false;
@@ -153,8 +166,8 @@ static bool fail_overflow(lineprof_error *error) {
                        "add fewer of them");
 }
 
-bool lp_merger_add(lp_merger *merger, const lineprof_profile *profile,
-                   const char *name, lineprof_error *error) {
+static bool add(lp_merger *merger, const lineprof_profile *profile,
+                const char *name, lineprof_error *error) {
   lp_addend addend = {.profile = profile, .name = name};
   if (merger->first_name == NULL && !adopt_settings(merger, &addend)) {
     return lp_out_of_memory(error);
@@ -165,6 +178,38 @@ bool lp_merger_add(lp_merger *merger, const lineprof_profile *profile,
                (lp_merge_calls(merger, &addend) || lp_out_of_memory(error));
   lp_arena_free(&addend.scratch);
   return added && (!merger->overflowed || fail_overflow(error));
+}
+
+/* The sum so far knows code by its bytes, so it is added to a fresh one. */
+static bool allow_other_runtimes(lp_merger *merger, lineprof_error *error) {
+  static const char note[] =
+      "These runs had different runtimes. Lines and functions are added by "
+      "their place in the source, and instructions are left out. Each runtime "
+      "defines a hit, so the same work can count differently.";
+  lp_merger *other = lp_merger_new(merger->max_nodes);
+  if (other == NULL) {
+    return lp_out_of_memory(error);
+  }
+  other->runtimes_differ = true;
+  lineprof_profile *sum = lp_merger_finish(merger, error);
+  bool added = sum != NULL && add(other, sum, merger->first_name, error) &&
+               (lp_merger_string(other, &other->notes, note) != LP_NONE ||
+                lp_out_of_memory(error));
+  lp_merger old = *merger;
+  *merger = *other;
+  *other = old;
+  lp_merger_free(other);
+  lineprof_profile_free(sum);
+  return added;
+}
+
+bool lp_merger_add(lp_merger *merger, const lineprof_profile *profile,
+                   const char *name, lineprof_error *error) {
+  bool is_first_other = !merger->runtimes_differ &&
+                        lp_share_language(merger->sum, profile) &&
+                        strcmp(merger->sum->runtime, profile->runtime) != 0;
+  return (!is_first_other || allow_other_runtimes(merger, error)) &&
+         add(merger, profile, name, error);
 }
 
 /* ---- Finishing --------------------------------------------------------- */

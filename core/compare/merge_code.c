@@ -110,11 +110,25 @@ static bool add_site(lp_merger *merger, int function, const lp_site *site) {
   return true;
 }
 
+/*
+ * Each runtime compiles a text in its own way. The functions that start on one
+ * of its lines are then told apart by their order alone.
+ */
+static uint64_t identity_of(const lp_merger *merger,
+                            const lp_function *function, int source) {
+  const lp_source *row =
+      source != LP_NONE ? lp_catalog_row(&merger->sources, source) : NULL;
+  return merger->runtimes_differ && row != NULL && row->text != NULL
+             ? 0
+             : function->identity;
+}
+
 /* `source` is the function's, as the sum numbers it. */
 static int add_function(lp_merger *merger, lp_catalog *seen,
                         const lp_function *function, int source) {
-  lp_key key = {{function->kind, source, function->first_line,
-                 (int64_t)function->identity}};
+  uint64_t identity = identity_of(merger, function, source);
+  lp_key key = {
+      {function->kind, source, function->first_line, (int64_t)identity}};
   if (function->kind != LP_FUNCTION_SCRIPT) {
     int name = lp_catalog_add(&merger->strings, lp_text_of(function->name));
     key = (lp_key){{function->kind, name}};
@@ -132,7 +146,7 @@ static int add_function(lp_merger *merger, lp_catalog *seen,
         .kind = function->kind,
         .source = source,
         .first_line = function->first_line,
-        .identity = function->identity};
+        .identity = identity};
   }
   if (row->last_line < function->last_line) {
     row->last_line = function->last_line;
@@ -270,8 +284,13 @@ static bool add_instructions(lp_merger *merger, const lp_addend *addend,
 
 bool lp_merge_code(lp_merger *merger, lp_addend *addend,
                    lineprof_error *error) {
-  if (!add_opcodes(merger, addend) || !add_sources(merger, addend) ||
-      !add_functions(merger, addend)) {
+  if (!add_sources(merger, addend) || !add_functions(merger, addend)) {
+    return lp_out_of_memory(error);
+  }
+  if (merger->runtimes_differ) {
+    return true;
+  }
+  if (!add_opcodes(merger, addend)) {
     return lp_out_of_memory(error);
   }
   for (size_t index = 0; index < addend->profile->function_count; index++) {

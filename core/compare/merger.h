@@ -16,6 +16,7 @@ struct lp_merger {
   lineprof_profile *sum; /* its arrays are in the catalogs until the end */
   const char *first_name;
   bool commands_differ;
+  bool runtimes_differ; /* so code is known by its place, and not its bytes */
   long double weighted_sample_ns;
   size_t max_nodes;
   bool overflowed;

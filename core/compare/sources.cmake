@@ -4,6 +4,6 @@ add_library(
   compare/align.c compare/catalog.c compare/change_tables.c compare/changes.c
   compare/diff.c compare/losses.c compare/match.c compare/match_sources.c
   compare/merge.c compare/merge_calls.c compare/merge_code.c compare/pairing.c
-  compare/subsequence.c)
+  compare/runtimes.c compare/subsequence.c)
 lineprof_configure(lineprof_compare)
 target_include_directories(lineprof_compare PUBLIC .)

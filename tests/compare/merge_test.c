@@ -194,6 +194,31 @@ static void another_runtime_is_refused(void **state) {
   check_refusal("whose runtime is vm 2");
 }
 
+static void runtimes_of_one_language_are_added_by_place(void **state) {
+  (void)state;
+  run runs[3];
+  for (int index = 0; index < 3; index++) {
+    make_run(&runs[index], 5);
+    runs[index].profile.language = "forth";
+    runs[index].profile.measures |= LINEPROF_MEASURES_INSTRUCTIONS;
+  }
+  runs[1].profile.runtime = "vm 2";
+  runs[1].functions[0].identity = 8;
+  runs[1].opcode = "LEAP";
+  lineprof_profile *sum = add_up(runs, 3, ROOMY, NULL);
+  assert_non_null(sum);
+  assert_string_equal(sum->runtime, "vm + vm 2");
+  assert_int_equal(sum->measures, LINEPROF_MEASURES_COUNTS);
+  assert_int_equal(sum->function_count, 3);
+  assert_int_equal(sum->functions[0].sites[1].hits, 3);
+  assert_int_equal(sum->functions[0].instruction_count, 0);
+  assert_int_equal(sum->note_count, 2);
+  lineprof_profile_free(sum);
+
+  runs[2].profile.language = "basic";
+  assert_null(add_up(runs, 3, ROOMY, NULL));
+}
+
 static void what_one_run_says_of_the_runtime_is_kept(void **state) {
   (void)state;
   pair[1].profile.language = "forth";
@@ -218,6 +243,7 @@ int main(void) {
       TEST(an_overflowing_column_is_refused),
       TEST(other_code_under_one_identity_is_refused),
       TEST(another_runtime_is_refused),
+      TEST(runtimes_of_one_language_are_added_by_place),
       TEST(what_one_run_says_of_the_runtime_is_kept),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -182,3 +182,49 @@ end
     check_every_profile(workspace)
   end)
 end)
+
+describe("profiles of different versions", function()
+  local versions = hosts.versions()
+  local it_with_several = #versions > 1 and it or pending
+  local workspace = Workspace.new { ["app.lua"] = [[
+local one, two = function() return 1 end, function() return 2 end
+for _ = 1, 10 do
+  one()
+  two(two())
+end
+]] }
+
+  local function lineprof(...) return workspace:run { build.command, ... } end
+
+  local function record(engine)
+    for _, version in ipairs(versions) do
+      workspace:succeed(
+        run("--engine", engine, "--lua", version, "-o", version, "app.lua"))
+    end
+  end
+
+  for _, engine in ipairs { "dispatch", "hook" } do
+    it_with_several("add up by source, under " .. engine, function()
+      record(engine)
+      assert.equal(0, lineprof("merge", "-osum", table.unpack(versions)).status)
+      assert.equal(0, lineprof("merge", "-osum", versions[1], "sum").status)
+      local sum, runs = Profile.load(workspace, "sum"), #versions + 1
+      assert.equal(#versions, select(2, sum.runtime:gsub("Lua", "")))
+      assert.equal(10 * runs, sum:line(3).hits)
+      assert.equal(10 * runs, sum:function_named("one").calls)
+      assert.equal(20 * runs, sum:function_named("two").calls)
+      text.assert_contains(sum:all_notes(), "instructions are left out")
+      text.assert_contains(lineprof("report", "--format=bytecode", "sum").errors,
+        "adds up different runtimes")
+    end)
+  end
+
+  it_with_several("compare by hits", function()
+    record "dispatch"
+    local result = lineprof("diff", versions[1], versions[2])
+    assert.matches("^Same work[^\n]*: hits", result.output)
+    text.assert_contains(result.output, "instructions are left out",
+      "each runtime defines a hit", "Lua " .. versions[2])
+    assert.equal(0, result.status)
+  end)
+end)
