@@ -16,11 +16,21 @@ if "$1" -dM -E - </dev/null | grep -q __clang__; then
   across=-fno-lto linking=-fno-lto
 fi
 
+# The headers that the flags lead to say which Lua this is for.
+number=$(printf '#include <lua.h>\nLUA_VERSION_NUM\n' | "$@" -E -P - | tail -n 1)
+# shellcheck disable=SC2004 # Since Lua 5.5 it is an expression.
+version=5.$((($number) % 100))
+if [ ! -d "hosts/lua/vm/$version" ]; then
+  echo "lineprof does not support Lua $version" >&2
+  exit 1
+fi
+
 # It takes every file but those for the command, for reading profiles and for
 # the wired Lua, so that there is no second list of sources to keep up.
 for file in core/*/*.c hosts/lua/*/*.c hosts/lua/*/*/*.c; do
   case $file in
-  */unwired.c) mode=-fno-lto ;;
+  */unwired.c | "hosts/lua/vm/$version"/*) mode=-fno-lto ;;
+  hosts/lua/vm/5.*) continue ;;
   core/compare/* | core/shared/*) continue ;;
   hosts/lua/wired/* | */engines/dispatch/*) continue ;;
   */profile/decode.c | */profile/load.c | */profile/validate.c) continue ;;

@@ -22,7 +22,8 @@ heavy_packages=(
   valgrind golang-go libdevel-nytprof-perl lcov libdevel-dprof-perl # read exports
   prosody lua-cqueues lua-luv lua-socket lighttpd lighttpd-modules-lua # hosts
   python3-dev # builds the Python host
-  luarocks zip git man-db dpkg-dev file # make and read the packages
+  luarocks zip git man-db dpkg-dev file lintian # make and read the packages
+  liblua5.1-0-dev liblua5.2-dev liblua5.3-dev # for the rock of each version
   luajit # must be refused clearly
 )
 

@@ -18,9 +18,15 @@ describe("the Debian package", function()
       hosts.build_directory, packages.version)
   end)
 
-  it("profiles with the command", function()
-    packages.assert_profiles("dispatch",
-      { root .. "/usr/bin/lineprof", "run", "app.lua" })
+  it("profiles with the command, on every version", function()
+    for _, version in ipairs(hosts.versions()) do
+      packages.assert_profiles("dispatch",
+        { root .. "/usr/bin/lineprof", "run", "--lua", version, "app.lua" })
+    end
+  end)
+
+  it("passes lintian", function()
+    shell "lintian --fail-on error,warning lineprof.deb >&2"
   end)
 
   it("has the module where the system's Lua looks", function()
@@ -50,7 +56,7 @@ describe("the Debian package", function()
     assert.equal("root/usr/lib/lineprof/liblua5.4.so.0\n",
       shell "find root -name 'liblua5.4.so.*'")
     assert.same({ "DEBIAN", "usr" }, workspace:list("", "root"))
-    assert.is_false(workspace:has "root/DEBIAN/shlibs")
+    assert.not_matches("liblua", workspace:read "root/DEBIAN/shlibs")
   end)
 
   it("has its documents in Debian's places", function()
