@@ -46,6 +46,7 @@ typedef enum news {
   PROTO_MADE,
   PROTO_FREED,
   UNKNOWN_MADE,
+  SHARED_THREAD_MADE, /* in this state or in another */
   SUMMONED
 } news;
 
@@ -57,6 +58,10 @@ static void deliver(const lp_heap *heap, news kind, void *subject) {
     if (found != VM_PLAIN_BLOCK) {
       deliver(heap, found == VM_THREAD_BLOCK ? THREAD_MADE : PROTO_MADE,
               (char *)subject + heap->sizes.thread_offset);
+    }
+  } else if (kind == SHARED_THREAD_MADE) {
+    if (vm_global_of(subject) == heap->global) {
+      watcher->thread_made(heap->context, subject);
     }
   } else if (kind == THREAD_MADE) {
     watcher->thread_made(heap->context, subject);
@@ -131,6 +136,8 @@ static void examine_newborn(lp_heap_slot *slot) {
   vm_global *global = NULL;
   if (newborn.kind == VM_UNKNOWN_BLOCK) {
     tell(slot, UNKNOWN_MADE, newborn.block);
+  } else if (newborn.kind == VM_THREAD_BLOCK) {
+    tell(slot, SHARED_THREAD_MADE, newborn.block + slot->sizes.thread_offset);
   } else if ((global = vm_global_in(&slot->sizes, newborn.block)) != NULL) {
     turn_away(slot, global);
   }
@@ -142,9 +149,9 @@ static void notice_block(lp_heap_slot *slot, vm_block_kind kind, char *block,
                          size_t size) {
   if (kind == VM_PROTO_BLOCK) {
     tell(slot, PROTO_MADE, NULL);
-  } else if (kind != VM_THREAD_BLOCK) {
+  } else if (kind != VM_THREAD_BLOCK || slot->shared) {
     begin_birth(slot, kind, block);
-  } else if (!slot->shared || is_owner(slot)) {
+  } else {
     /* Lua has yet to fill it in, and a tick may look at it before then. */
     memset(block, 0, size);
     tell(slot, THREAD_MADE, block + slot->sizes.thread_offset);

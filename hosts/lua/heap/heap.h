@@ -18,7 +18,10 @@ typedef struct lp_heap_watcher {
   /* Every call from the claiming thread, with the bytes that it added. */
   void (*allocated)(void *context, size_t bytes);
 
-  /* All five or none. Any thread can call them, about any state's blocks. */
+  /*
+   * All five or none. Any OS thread can call them, and all but the first about
+   * any state's blocks.
+   */
   void (*thread_made)(void *context, lua_State *thread);
   void (*thread_freed)(void *context, lua_State *thread);
   void (*proto_made)(void *context);

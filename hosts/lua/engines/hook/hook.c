@@ -15,8 +15,7 @@ static void hook_all(const lp_tracer *tracer) {
   lp_threads_lock(threads);
   for (; threads->marked_count < threads->count; threads->marked_count++) {
     lua_State *thread = threads->all[threads->marked_count];
-    if (!lp_is_foreign(tracer->stock, vm_hook_of(thread)) &&
-        vm_global_of(thread) == tracer->recording->global) {
+    if (!lp_is_foreign(tracer->stock, vm_hook_of(thread))) {
       lua_sethook(thread, lp_tracer_hook, LP_TRACER_MASK, tracer->period);
     }
   }
@@ -47,9 +46,10 @@ static void follow(void *context, bool on) {
   }
 }
 
+/* Any OS thread can call the allocator, so only a signal arms an idle state. */
 static void reach(lp_tracer *tracer, const lineprof_registers *registers) {
-  lp_reach(tracer->stock, (lp_arming){LP_TRACER_MASK, tracer->period, true},
-           registers);
+  lp_arming arming = {LP_TRACER_MASK, tracer->period, registers != NULL};
+  lp_reach(tracer->stock, arming, registers);
 }
 
 static lineprof_activity interrupt(void *context,
