@@ -19,6 +19,12 @@ lp_recording *lp_recording_of(lua_State *state) {
   return anchor != NULL ? anchor->recording : NULL;
 }
 
+bool lp_recording_has_state(const lp_recording *recording) {
+  lp_anchor anchor;
+  return lineprof_copy_memory(&anchor, recording->anchor, sizeof anchor) &&
+         anchor.recording == recording;
+}
+
 void lp_recording_forget(lp_recording *recording, const vm_proto *proto) {
   lineprof_session_hold(recording->session);
   lp_chunks_forget(&recording->chunks, proto);
@@ -143,6 +149,7 @@ static lp_recording *new_recording(lineprof_session *session, lua_State *state,
   recording->recorder = recorder;
   recording->global = recording->heap.global = vm_global_of(state);
   recording->main = vm_main_thread(state);
+  recording->anchor = lp_anchor_of(state);
   recording->heap.measures = lineprof_options_get(options, "memory") != NULL;
   recording->wrapped_only = lineprof_options_get(options, "wrapped") != NULL;
   lineprof_session_set_context(session, recording);

@@ -29,6 +29,7 @@ struct lp_recording {
   void *own;
   vm_global *global;
   lua_State *main;
+  const struct lp_anchor *anchor;
   lua_State *scratch;
   lp_chunks chunks;
   lp_natives natives;
@@ -54,6 +55,12 @@ lineprof_profile *lp_recording_stop(lp_recording *recording,
 
 /* For a Proto that is being freed, which may be another state's. */
 void lp_recording_forget(lp_recording *recording, const vm_proto *proto);
+
+/*
+ * A host that drops a state's memory may put a new state at the same addresses.
+ * This tells the two apart by a checked copy, and is safe in a signal handler.
+ */
+bool lp_recording_has_state(const lp_recording *recording);
 
 /* For a callback: reads in place only if the VM is what called the session. */
 static inline vm_reader lp_reader_of(const lp_recording *recording) {

@@ -13,16 +13,11 @@
 static const lp_arming one_shot = {
     .mask = LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, .period = 1};
 
-/* Lua code that this many copies in a row have found running is out of reach.
- */
-enum { MOST_MISSES = 8 };
-
 typedef struct sample_state {
   lp_stock stock;
   atomic_bool due;
   atomic_bool loading;
   atomic_bool met_foreign_hook;
-  int misses;
   const vm_frame *entering; /* a call that the sample came before */
 } sample_state;
 
@@ -108,17 +103,6 @@ static const lp_chain *find_chain(lp_stock *stock, const vm_reader *reader,
   return chain;
 }
 
-static void count_miss(sample_state *own, const lp_walk *innermost) {
-  bool missed = innermost->reader->copies && innermost->frame.proto != NULL;
-  own->misses += missed;
-  if (own->misses == MOST_MISSES) {
-    lineprof_add_loss(innermost->recording->recorder,
-                      "Lua code ran where no tick could reach it, such as on "
-                      "another OS thread. Its lines are approximate, and the "
-                      "CPU clock misses it. The dispatch engine reaches it.");
-  }
-}
-
 static lineprof_tracing trace(void *context) {
   lp_recording *recording = context;
   sample_state *own = recording->own;
@@ -132,8 +116,8 @@ static lineprof_tracing trace(void *context) {
   for (size_t place = chain->count; place-- > 0;) {
     lp_walk walk =
         lp_walk_start(recording, &reader, chain->links[place].thread);
-    if (place + 1 == chain->count) {
-      count_miss(own, &walk);
+    if (reader.copies && place + 1 == chain->count) {
+      lp_misses_add(&own->stock.misses, &walk.frame);
     }
     if (!reader.copies && walk.frame.id == own->entering &&
         walk.frame.id != seen.frame.id) {
@@ -152,8 +136,16 @@ static lineprof_tracing trace(void *context) {
 
 static void flush(void *context) {
   lp_recording *recording = context;
-  if (((sample_state *)recording->own)->met_foreign_hook) {
+  const sample_state *own = recording->own;
+  if (own->met_foreign_hook) {
     lp_note_foreign_hook(recording);
+  }
+  if (own->stock.misses.were_many) {
+    lineprof_add_loss(recording->recorder,
+                      "Lua code ran where no tick could reach it: on another "
+                      "OS thread, or in a finalizer. Its time is on "
+                      "approximate lines, in (outside scripts), or missing. "
+                      "The dispatch engine reaches it.");
   }
   lp_look_for_foreign_hooks(recording);
 }
@@ -186,10 +178,7 @@ static void notice_chunk(lp_recording *recording, lua_State *state, int event) {
 }
 
 static void answer(sample_state *own, lua_State *state, int event) {
-  lp_recording *recording = own->stock.recording;
-  lineprof_session_hold(recording->session);
-  own->misses = 0;
-  lineprof_session_release(recording->session);
+  lp_misses_end(&own->stock.misses);
   own->entering = vm_has_pushed(event) ? vm_top_frame(state) : NULL;
   lp_stock_poll(&own->stock);
   own->entering = NULL;

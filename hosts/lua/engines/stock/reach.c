@@ -17,6 +17,7 @@ typedef struct attempt {
   vm_thread_view running[MOST_CANDIDATES];
   size_t count;
   bool runs_elsewhere;
+  vm_frame_view elsewhere; /* a Lua function on top of such a thread */
 } attempt;
 
 /*
@@ -40,6 +41,15 @@ static bool is_inside(const attempt *self, const vm_thread_view *one,
   return one->protection < other->protection;
 }
 
+static void note_elsewhere(attempt *self, const vm_thread_view *thread) {
+  vm_frame_view top;
+  self->runs_elsewhere |= thread->is_active || thread->protection != 0;
+  if (thread->is_active && vm_read_frame(&copies, thread, thread->top, &top) &&
+      top.proto != NULL) {
+    self->elsewhere = top;
+  }
+}
+
 /* Keeps the innermost first. */
 static void consider(attempt *self, lua_State *candidate) {
   vm_thread_view thread;
@@ -48,7 +58,7 @@ static void consider(attempt *self, lua_State *candidate) {
     return;
   }
   if (!runs_here(self, &thread)) {
-    self->runs_elsewhere |= thread.is_active || thread.protection != 0;
+    note_elsewhere(self, &thread);
     return;
   }
   self->running[self->count++] = thread;
@@ -149,6 +159,9 @@ static lineprof_activity arm_running(attempt *self) {
 
 lineprof_activity lp_reach(lp_stock *stock, lp_arming arming,
                            const lineprof_registers *registers) {
+  if (!lp_recording_has_state(stock->recording)) {
+    return LINEPROF_ACTIVITY_IDLE;
+  }
   /* The VM is making or freeing a thread, and the next tick will reach it. */
   if (!lp_threads_try_lock(&stock->threads)) {
     return LINEPROF_ACTIVITY_RUNNING;
@@ -165,6 +178,9 @@ lineprof_activity lp_reach(lp_stock *stock, lp_arming arming,
     activity = arm_running(&self);
   } else {
     arm_idle_main(&self);
+    if (registers != NULL) {
+      lp_misses_add(&stock->misses, &self.elsewhere);
+    }
   }
   lp_threads_unlock(&stock->threads);
   return activity;

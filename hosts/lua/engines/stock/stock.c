@@ -33,6 +33,9 @@ lp_chain *lp_stock_find_chain(lp_stock *stock, const vm_reader *reader) {
   const lp_recording *recording = stock->recording;
   if (!reader->copies) {
     note_stack(stock);
+  } else if (!lp_recording_has_state(recording)) {
+    stock->chain.count = 0;
+    return &stock->chain;
   }
   lp_find_chain(&stock->threads, reader, recording->global, recording->main,
                 stock->stack, &stock->chain);

@@ -5,6 +5,7 @@
 #ifndef LINEPROF_LUA_ENGINES_STOCK_STOCK_H
 #define LINEPROF_LUA_ENGINES_STOCK_STOCK_H
 
+#include "engines/stock/misses.h"
 #include "engines/stock/search.h"
 #include "recording/wrap.h"
 #include "vm/hooks.h"
@@ -21,6 +22,7 @@ typedef struct lp_stock {
   lp_recording *recording;
   lua_Hook hook;
   lp_threads threads;
+  lp_misses misses;
   lp_sighting sighting; /* the first since the last sample; under their lock */
   _Atomic uintptr_t stack; /* on the C stack, where the VM last polled */
   lp_chain chain;          /* under the session's lock, or within an event */
