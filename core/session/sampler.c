@@ -91,11 +91,16 @@ static void skip_to_now(lp_sampler *sampler) {
   }
 }
 
+static void arm(lp_sampler *sampler, int64_t time_ns) {
+  sampler->armed_ns = time_ns;
+  lp_cpu_timer_arm(sampler->cpu_timer, time_ns);
+}
+
 void lp_sampler_go_on(lp_sampler *sampler) {
   if (is_sampled(sampler) && sampler->on) {
     skip_to_now(sampler);
     if (uses_signal(sampler) && !sampler->cpu_timer->armed) {
-      lp_cpu_timer_arm(sampler->cpu_timer, sampler->pace.interval);
+      arm(sampler, sampler->pace.interval);
     }
   }
 }
@@ -278,8 +283,7 @@ static void collect_ticks(lp_sampler *sampler) {
 static bool was_blocked(lp_sampler *sampler, int64_t claimed) {
   int64_t user_ns = lp_own_usage().user_ns;
   int64_t ran = user_ns - atomic_exchange(&sampler->user_ns, user_ns);
-  int64_t late = LATE + 2 * sampler->pace.interval;
-  return claimed > late && ran > claimed / 2;
+  return claimed > LATE + 2 * sampler->armed_ns && ran > claimed / 2;
 }
 
 void lp_sampler_tick(lp_sampler *sampler, const lineprof_registers *registers) {
@@ -295,8 +299,7 @@ void lp_sampler_tick(lp_sampler *sampler, const lineprof_registers *registers) {
     }
   }
   if (sampler->on) {
-    lp_cpu_timer_arm(sampler->cpu_timer,
-                     lp_pace_jitter(&sampler->pace, sampler->pace.interval));
+    arm(sampler, lp_pace_jitter(&sampler->pace, sampler->pace.interval));
   }
 }
 

@@ -57,7 +57,8 @@ typedef struct lp_sampler {
   lineprof_sample pending[LP_MAX_PENDING];
   size_t pending_count;
   lp_weight ticks[LP_TICK_KINDS];
-  _Atomic int64_t user_ns; /* of the VM's thread, at its last tick */
+  _Atomic int64_t user_ns;  /* of the VM's thread, at its last tick */
+  _Atomic int64_t armed_ns; /* how much CPU time the next was to come after */
 
   lp_sleep_watch sleep;
   lp_wait wait;
