@@ -8,72 +8,11 @@
 #ifndef LINEPROF_SESSION_SAMPLER_H
 #define LINEPROF_SESSION_SAMPLER_H
 
-#include "os/cpu_timer.h"
-#include "os/waits.h"
-#include "record/recorder.h"
-#include "timing/pace.h"
-
-enum { LP_MAX_PENDING = 128 };
-
-/* A tick's time belongs to a lineprof_activity, or to this. */
-enum { LP_TICK_WAS_BLOCKED = LINEPROF_ACTIVITY_HIDDEN + 1, LP_TICK_KINDS };
-
-typedef struct lp_moment {
-  int64_t wall;
-  int64_t cpu; /* 0 if the sampler has no use for it */
-} lp_moment;
-
-typedef struct lp_weight {
-  _Atomic int64_t time_ns;
-  _Atomic int64_t count;
-} lp_weight;
-
-/* The wait that the timer thread found the VM in, when it last looked. */
-typedef struct lp_wait {
-  bool is_open; /* it may have gone on since */
-  int64_t cpu;  /* where the CPU clock stood */
-  lineprof_tracing tracing;
-  lp_trace trace;
-  lineprof_activity activity; /* in its place, for a host with no `trace` */
-} lp_wait;
-
-typedef struct lp_sampler {
-  const lineprof_host *host;
-  lineprof_recorder *recorder;
-  lp_cpu_timer *cpu_timer;
-  int64_t rate;
-  bool filters; /* the host keeps only the samples inside wrapped calls */
-  atomic_bool on;
-
-  /*
-   * Time is claimed up to these readings, of the CPU clock and of the wall
-   * clock less the CPU clock. Without a CPU clock, all time is the latter.
-   */
-  _Atomic int64_t cpu_claimed;
-  int64_t wait_claimed;
-  lp_moment halted;
-
-  /* Samples that have yet to be placed on a stack. */
-  lineprof_sample pending[LP_MAX_PENDING];
-  size_t pending_count;
-  lp_weight ticks[LP_TICK_KINDS];
-  _Atomic int64_t user_ns;  /* of the VM's thread, at its last tick */
-  _Atomic int64_t armed_ns; /* how much CPU time the next was to come after */
-
-  lp_sleep_watch sleep;
-  lp_wait wait;
-  long blocks;         /* of the VM's thread, at its last sample */
-  int64_t calm_from;   /* when it will not have blocked for a while */
-  int64_t unseen_wait; /* unclaimed time in waits that no look fell in */
-
-  lp_pace pace;
-  int64_t last_look;
-  int64_t next_look;
-} lp_sampler;
+#include "session/samples.h"
 
 /*
- * The session's mutex is held for all of these but the last. Starting needs the
- * first five fields, and a forked child starts again.
+ * The session's mutex is held for all of these. Starting needs the first five
+ * fields, and a forked child starts again.
  */
 void lp_sampler_start(lp_sampler *sampler);
 void lp_sampler_free(lp_sampler *sampler);
@@ -95,8 +34,5 @@ int64_t lp_sampler_unplaced(lp_sampler *sampler);
  * the session is `held` back.
  */
 int64_t lp_sampler_look(lp_sampler *sampler, int64_t now, bool held);
-
-/* A tick of the CPU timer, in its handler. NULL: the VM cannot be asked now. */
-void lp_sampler_tick(lp_sampler *sampler, const lineprof_registers *registers);
 
 #endif

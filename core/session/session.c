@@ -4,6 +4,7 @@
 #include "os/signals.h"
 #include "os/wakeup.h"
 #include "record/intervals.h"
+#include "session/ticks.h"
 
 #include <errno.h>
 
@@ -252,7 +253,7 @@ void lp_session_on_signal(void *context, const lineprof_registers *registers,
   lineprof_session *session = context;
   bool reachable = !session->inside && !session->finished;
   if (session->host.timing == LINEPROF_TIMING_SIGNAL && is_tick) {
-    lp_sampler_tick(&session->sampler, reachable ? registers : NULL);
+    lp_ticks_take(&session->sampler, reachable ? registers : NULL);
   } else if (session->host.timing == LINEPROF_TIMING_EVENTS && reachable) {
     session->host.interrupt(session->host.context, registers);
   }
