@@ -34,11 +34,32 @@ lineprof_configure(host_fixture)
 target_include_directories(host_fixture PUBLIC "${PROJECT_SOURCE_DIR}/core")
 target_link_libraries(host_fixture PUBLIC lineprof_wired lineprof_static
                                           PkgConfig::CMOCKA Threads::Threads)
-foreach(name allocator faults threads)
+foreach(name allocator arena faults many_states sampling second_state threads
+             torture)
   lineprof_add_host_test(${name} host_fixture)
 endforeach()
+
+# One set of tests, on two kinds of task.
+add_library(host_turns OBJECT turns.c)
+lineprof_configure(host_turns)
+target_link_libraries(host_turns PRIVATE host_fixture)
+foreach(name fiber_turns thread_turns)
+  lineprof_add_host_test(${name} host_turns host_fixture)
+endforeach()
+
+# The stage for ThreadSanitizer builds this target, and runs this label.
+add_custom_target(host_threaded_tests)
+foreach(name arena second_state thread_turns threads torture)
+  add_dependencies(host_threaded_tests host_${name}_test)
+  set_property(TEST host.${name} PROPERTY LABELS threaded)
+endforeach()
+
+target_compile_definitions(
+  host_torture_test PRIVATE "SCRIPT=\"${CMAKE_CURRENT_SOURCE_DIR}/torture.lua\"")
 if(LINEPROF_SANITIZE)
   target_compile_definitions(host_faults_test PRIVATE STRIDE=5)
+  target_compile_definitions(host_torture_test PRIVATE QUICK_SEEDS=3)
 else()
   target_compile_definitions(host_faults_test PRIVATE STRIDE=1)
+  target_compile_definitions(host_torture_test PRIVATE QUICK_SEEDS=6)
 endif()

@@ -8,6 +8,7 @@
 #include <lineprof/lua.h>
 #include <lualib.h>
 
+#include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
 
@@ -40,11 +41,40 @@ void work(lua_State *state, int rounds);
  */
 bool has_rounds(const lineprof_profile *profile, int64_t rounds);
 
+/* Checks that nothing was lost, and else prints what. */
+void require_whole(const lineprof_profile *profile);
+
 /* Stops recording, and checks that the profile is whole and has these rounds.
  */
 void stop_after(lua_State *state, int64_t rounds);
 
 /* Whether the reader accepts what the writer makes of a profile. */
 bool reads_back(const lineprof_profile *profile);
+
+/* Runs a chunk that is named "script", and must succeed. */
+void run(lua_State *state, const char *script);
+
+/* The hits, and the share of all time, of the script's lines that hold `words`.
+ */
+int64_t hits_of(const lineprof_profile *profile, const char *script,
+                const char *words);
+double share_of(const lineprof_profile *profile, const char *script,
+                const char *words);
+
+/* The share of all time that a row such as "(outside scripts)" has. */
+double row_share(const lineprof_profile *profile, const char *name);
+
+bool has_note(const lineprof_profile *profile, const char *words);
+bool counts_hits(const lineprof_profile *profile);
+
+/* These wait, and compute, for at least that long. */
+void nap(long milliseconds);
+void burn(int64_t microseconds);
+
+/* Waits, without entering Lua, until `path` has been written once more. */
+void await_snapshot(const char *path);
+
+pthread_t start_thread(void *(*task)(void *), void *argument);
+void join_thread(pthread_t thread);
 
 #endif

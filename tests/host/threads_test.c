@@ -6,35 +6,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { THREADS = 6, STATES_EACH = 6, ROUNDS = 100, PATH_SIZE = 64 };
 
 static const char *const engines[] = {"dispatch", "hook", "sample"};
-
-#ifdef __SANITIZE_THREAD__
-/*
- * A stock Lua that wakes from a blocked call writes three words before the
- * sample engine's hook can wait for the timer thread. No write changes what
- * that thread takes from its word: rethook adds 0 to a C frame's address,
- * luaD_hook sets a flag beside the ones that are read, and lua_sethook turns
- * the profiler's hook into none, of which neither is another tool's.
- */
-__attribute__((visibility("default"))) const char *
-__tsan_default_suppressions(void);
-const char *__tsan_default_suppressions(void) {
-  return "race_top:^rethook$\n"
-         "race_top:^luaD_hook$\n"
-         "race_top:^lua_sethook$\n";
-}
-#endif
-
-static void nap(long milliseconds) {
-  struct timespec rest = {.tv_nsec = milliseconds * 1000000};
-  while (nanosleep(&rest, &rest) != 0) {
-  }
-}
 
 /* Returns a state that saves snapshots in `path`, which must be new. */
 static lua_State *open_saving(const char *engine, const char *path,
@@ -88,32 +64,8 @@ static void states_come_and_go_in_several_threads(void **unused) {
   }
 }
 
-/*
- * The timer thread reads a VM that has been silent for 200 ms, and relies on
- * that time for the VM's last writes to be visible. ThreadSanitizer knows only
- * of locks, so it is shown that order by a needless resume, which takes the
- * session's. The VM's waking gets no such help.
- */
-static void publish_writes(lua_State *state) {
-#ifdef __SANITIZE_THREAD__
-  lineprof_lua_resume(state);
-#else
-  (void)state;
-#endif
-}
-
-/* Waits without polling, so that only the timer thread can save. */
-static void await_snapshot(lua_State *state, const char *path) {
-  publish_writes(state);
-  unlink(path);
-  for (int tries = 0; access(path, F_OK) != 0; tries++) {
-    REQUIRE(tries < 3000);
-    nap(10);
-  }
-}
-
 static int block_in_c(lua_State *state) {
-  await_snapshot(state, lua_tostring(state, 1));
+  await_snapshot(lua_tostring(state, 1));
   return 0;
 }
 
@@ -121,7 +73,7 @@ static void a_blocked_state_is_saved_and_goes_on(void **engine) {
   static const char path[] = "blocked.lineprof";
   lua_State *state = open_saving(*engine, path, true);
   work(state, ROUNDS);
-  await_snapshot(state, path);
+  await_snapshot(path);
   assert_true(file_has_rounds(path, ROUNDS));
 
   lua_register(state, "block", block_in_c);
@@ -147,9 +99,7 @@ static void *close_here(void *state) {
 }
 
 static void run_in_new_thread(void *(*task)(void *), lua_State *state) {
-  pthread_t thread;
-  assert_int_equal(pthread_create(&thread, NULL, task, state), 0);
-  assert_int_equal(pthread_join(thread, NULL), 0);
+  join_thread(start_thread(task, state));
 }
 
 static void a_state_moves_between_threads(void **engine) {
@@ -168,6 +118,17 @@ enum { TURNS = 24, STACK_SIZE = 4 << 20 };
 
 /* Neighbours, so that a tick on one could take the other for its own. */
 static _Alignas(4096) char stacks[2][STACK_SIZE];
+
+static pthread_t start_on_stack(int index, void *(*task)(void *),
+                                void *argument) {
+  pthread_t thread;
+  pthread_attr_t own;
+  REQUIRE(pthread_attr_init(&own) == 0);
+  REQUIRE(pthread_attr_setstack(&own, stacks[index], STACK_SIZE) == 0);
+  REQUIRE(pthread_create(&thread, &own, task, argument) == 0);
+  pthread_attr_destroy(&own);
+  return thread;
+}
 
 typedef struct relay {
   lua_State *state;
@@ -194,19 +155,88 @@ static void *take_turns(void *shared) {
 static void a_state_moves_between_busy_threads(void **engine) {
   relay game = {.state = prepare(luaL_newstate())};
   start(game.state, *engine, "quiet");
-  pthread_t players[2];
-  for (int index = 0; index < 2; index++) {
-    pthread_attr_t own;
-    REQUIRE(pthread_attr_init(&own) == 0);
-    REQUIRE(pthread_attr_setstack(&own, stacks[index], STACK_SIZE) == 0);
-    REQUIRE(pthread_create(&players[index], &own, take_turns, &game) == 0);
-    pthread_attr_destroy(&own);
-  }
-  for (int index = 0; index < 2; index++) {
-    assert_int_equal(pthread_join(players[index], NULL), 0);
-  }
+  pthread_t first = start_on_stack(0, take_turns, &game);
+  join_thread(start_on_stack(1, take_turns, &game));
+  join_thread(first);
   stop_after(game.state, (int64_t)TURNS * ROUNDS);
   lua_close(game.state);
+}
+
+static atomic_bool neighbour_waits;
+static atomic_bool ticks_are_over;
+
+/* Neither allocates nor returns meanwhile, so only a tick could set the hook.
+ */
+static int await_ticks(lua_State *state) {
+  lua_sethook(state, NULL, 0, 0);
+  neighbour_waits = true;
+  while (!ticks_are_over) {
+    nap(1);
+  }
+  REQUIRE(lua_gethook(state) == NULL);
+  return 0;
+}
+
+static void *wait_in_lua(void *state) {
+  REQUIRE(lua_pcall(state, 0, 0, 0) == LUA_OK);
+  return NULL;
+}
+
+/* The ticks stay with this thread, whose stack is just under the other's. */
+static void *tick_beside_the_state(void *state) {
+  start(state, "sample", "quiet");
+  lua_pushcfunction(state, await_ticks);
+  pthread_t neighbour = start_on_stack(1, wait_in_lua, state);
+  while (!neighbour_waits) {
+    nap(1);
+  }
+  burn(100000);
+  ticks_are_over = true;
+  join_thread(neighbour);
+  return close_here(state);
+}
+
+static void a_tick_leaves_the_neighbouring_thread_alone(void **unused) {
+  (void)unused;
+  join_thread(start_on_stack(0, tick_beside_the_state, luaL_newstate()));
+}
+
+static pthread_mutex_t state_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static int work_unlocked(lua_State *state) {
+  (void)state;
+  pthread_mutex_unlock(&state_lock);
+  burn(300);
+  sched_yield();
+  pthread_mutex_lock(&state_lock);
+  return 0;
+}
+
+static void *compete_for_the_state(void *thread) {
+  pthread_mutex_lock(&state_lock);
+  run(thread, "for _ = 1, 50 do\n"
+              "  unlocked() work(1)\n"
+              "  pcall(function() unlocked() work(1) error() end)\n"
+              "  coroutine.wrap(function() unlocked() work(1) end)()\n"
+              "end");
+  pthread_mutex_unlock(&state_lock);
+  return NULL;
+}
+
+static void threads_compete_for_a_state(void **engine) {
+  lua_State *state = open_saving(*engine, "shared.lineprof", true);
+  pthread_t threads[THREADS];
+  lua_register(state, "unlocked", work_unlocked);
+  pthread_mutex_lock(&state_lock);
+  for (int index = 0; index < THREADS; index++) {
+    threads[index] = start_thread(compete_for_the_state, lua_newthread(state));
+  }
+  pthread_mutex_unlock(&state_lock);
+  for (int index = 0; index < THREADS; index++) {
+    join_thread(threads[index]);
+  }
+  stop_after(state, (int64_t)THREADS * 50 * 3);
+  lua_close(state);
 }
 
 /* Uses 0.2 s of CPU time, less the little that the timer thread takes. */
@@ -231,82 +261,6 @@ static void the_cpu_clock_follows_a_state(void **engine) {
   lua_close(state);
 }
 
-static int64_t cpu_microseconds(void) {
-  struct timespec time = {0};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return time.tv_sec * 1000000 + time.tv_nsec / 1000;
-}
-
-static void burn(int64_t microseconds) {
-  for (int64_t end = cpu_microseconds() + microseconds;
-       cpu_microseconds() < end;) {
-  }
-}
-
-static int burn_in_script(lua_State *state) {
-  (void)state;
-  burn(300);
-  return 0;
-}
-
-static void *compete(void *done) {
-  while (!*(atomic_bool *)done) {
-  }
-  return NULL;
-}
-
-static double outside_share(const lineprof_profile *profile) {
-  int64_t time_ns = 0;
-  for (size_t index = 0; index < profile->function_count; index++) {
-    const lp_function *function = &profile->functions[index];
-    if (strcmp(function->name, "(outside scripts)") == 0) {
-      time_ns = function->sites[0].self_ns;
-    }
-  }
-  return (double)time_ns / (double)profile->elapsed_ns;
-}
-
-/* Seven tenths of the time are the host's own. */
-static double sample_a_host(void) {
-  lua_State *state = prepare(luaL_newstate());
-  start(state, "sample", "quiet");
-  for (int frame = 0; frame < 500; frame++) {
-    burn(700);
-    lua_pushcfunction(state, burn_in_script);
-    lua_call(state, 0, 0);
-  }
-  lineprof_profile *profile = lineprof_lua_stop(state, NULL);
-  REQUIRE(profile != NULL);
-  double share = outside_share(profile);
-  lineprof_profile_free(profile);
-  lua_close(state);
-  return share;
-}
-
-/* The threads that this one starts are confined to its processor too. */
-static void *sample_beside_a_rival(void *unused) {
-  cpu_set_t one;
-  CPU_ZERO(&one);
-  CPU_SET((size_t)sched_getcpu(), &one);
-  REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
-  atomic_bool done = false;
-  pthread_t rival;
-  REQUIRE(pthread_create(&rival, NULL, compete, &done) == 0);
-  bool right = false;
-  for (int attempt = 0; attempt < 5 && !right; attempt++) {
-    right = sample_a_host() > 0.56;
-  }
-  done = true;
-  pthread_join(rival, NULL);
-  REQUIRE(right);
-  return unused;
-}
-
-static void scripts_do_not_pay_for_a_preempted_host(void **unused) {
-  (void)unused;
-  run_in_new_thread(sample_beside_a_rival, NULL);
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(states_come_and_go_in_several_threads),
@@ -314,6 +268,7 @@ int main(void) {
       ON_EACH_ENGINE(a_state_moves_between_threads),
       ON_EACH_ENGINE(a_state_moves_between_busy_threads),
       ON_EACH_ENGINE(the_cpu_clock_follows_a_state),
-      cmocka_unit_test(scripts_do_not_pay_for_a_preempted_host)};
+      ON_EACH_ENGINE(threads_compete_for_a_state),
+      cmocka_unit_test(a_tick_leaves_the_neighbouring_thread_alone)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
