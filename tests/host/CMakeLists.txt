@@ -9,6 +9,9 @@ function(lineprof_add_host_test name)
   set_tests_properties(host.${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
+lineprof_add_host_test(idle lineprof_static)
+target_include_directories(host_idle_test PRIVATE "${PROJECT_SOURCE_DIR}/core")
+
 pkg_search_module(HOST_LUA IMPORTED_TARGET lua5.4 lua-5.4 lua54)
 if(HOST_LUA_FOUND AND TARGET lineprof_module)
   lineprof_add_host_test(unload PkgConfig::HOST_LUA)
@@ -34,8 +37,8 @@ lineprof_configure(host_fixture)
 target_include_directories(host_fixture PUBLIC "${PROJECT_SOURCE_DIR}/core")
 target_link_libraries(host_fixture PUBLIC lineprof_wired lineprof_static
                                           PkgConfig::CMOCKA Threads::Threads)
-foreach(name allocator arena faults many_states sampling second_state threads
-             torture)
+foreach(name allocator arena faults many_states sampling second_state
+             threads torture)
   lineprof_add_host_test(${name} host_fixture)
 endforeach()
 

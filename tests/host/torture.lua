@@ -90,7 +90,8 @@ local function litter()
   for _ = 1, random(10) do
     setmetatable({ seconds = 0, levels = random(100) }, { __gc = finalize })
   end
-  collectgarbage(({ "step", "collect", "incremental", "generational" })[random(4)])
+  local commands = { "step", "collect", "incremental", "generational" }
+  collectgarbage(commands[random(#commands)])
 end
 
 local function signal()

@@ -49,21 +49,16 @@ end
   end)
 
   it("between short bursts of work takes none of their CPU time", function()
-    -- A busy machine delays ticks until a wake-up, so the best run counts.
-    local function blames_the_work()
-      local profile = engine:profile([[
-local sleep, block = require("waits").sleep, ("x"):rep(1 << 16)
-for _ = 1, 300 do
-  sleep()
-  for _ = 1, 10 do block:upper() end
+    -- A burst is half as long as the time between looks. So if a look at the
+    -- sleep claimed the CPU time before it, it would have three quarters.
+    local profile = engine:profile([[
+local sleep, block = require("native").sleep, ("x"):rep(1 << 16)
+for _ = 1, 50 do
+  sleep(0.02)
+  local stop = os.clock() + 0.005 repeat block:upper() until os.clock() > stop
 end
-]], "quiet,clock=cpu")
-      return profile:line(4).total_ns > 1.5 * profile:line(3).total_ns
-    end
-    for _ = 1, 10 do
-      if blames_the_work() then return end
-    end
-    error "the sleep was given the CPU time"
+]], "quiet,clock=cpu,rate=100")
+    assert.is_true(profile:share(profile:line(3).total_ns) < 0.35)
   end)
 
   it("in a coroutine belongs to that coroutine's line", function()

@@ -6,7 +6,7 @@ local prelude = [[
 local events = {}
 local function record(event, line)
   local info = debug.getinfo(2, "Sn")
-  events[#events + 1] = table.concat({ event, line or "", info.name or "" }, ":")
+  events[#events + 1] = ("%s:%s:%s"):format(event, line, info.name)
 end
 local function show(...)
   local words = table.pack(...)
