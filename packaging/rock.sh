@@ -24,13 +24,17 @@ if [ ! -d "hosts/lua/vm/$version" ]; then
   echo "lineprof does not support Lua $version" >&2
   exit 1
 fi
+case $version in
+5.[123]) family=classic ;;
+*) family=modern ;;
+esac
 
 # It takes every file but those for the command, for reading profiles and for
 # the wired Lua, so that there is no second list of sources to keep up.
 for file in core/*/*.c hosts/lua/*/*.c hosts/lua/*/*/*.c; do
   case $file in
-  */unwired.c | "hosts/lua/vm/$version"/*) mode=-fno-lto ;;
-  hosts/lua/vm/5.*) continue ;;
+  */unwired.c | */vm/"$version"/* | */vm/"$family"/*) mode=-fno-lto ;;
+  hosts/lua/vm/*/*) continue ;;
   core/compare/* | core/shared/*) continue ;;
   hosts/lua/wired/* | */engines/dispatch/*) continue ;;
   */profile/decode.c | */profile/load.c | */profile/validate.c) continue ;;

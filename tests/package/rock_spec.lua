@@ -11,8 +11,8 @@ describe("the rock", function()
   local function script(line)
     return [[top=$PWD; export HOME=$top
       rocks() {
-        luarocks --lua-version 5.4 --only-server "$top" --tree "$top/$1" \
-          "${@:2}"
+        luarocks --lua-version "${version:-5.4}" --only-server "$top" \
+          --tree "$top/$1" "${@:2}"
       }
       ]] .. line
   end
@@ -45,7 +45,7 @@ describe("the rock", function()
     text.assert_contains(workspace:run({
       "luajit", "-l", "lineprof",
       environment = { LUA_CPATH = module_path "made" },
-    }).errors, "needs Lua 5.4")
+    }).errors, "needs Lua 5.1 to 5.5")
   end)
 
   it("is packed as a binary, with its licence and annotations", function()
@@ -66,6 +66,21 @@ describe("the rock", function()
       rocks source install "$1-1.src.rock" CFLAGS=-O0]]
     packages.assert_module_profiles(module_path "source")
   end)
+
+  -- Debian 12 has no Lua 5.5.
+  for _, version in ipairs { "5.1", "5.2", "5.3" } do
+    it("is made for Lua " .. version, function()
+      shell(("cd clone && version=%s rocks other make CFLAGS=-O0")
+        :format(version))
+      packages.assert_profiles("hook", {
+        "lua" .. version, "-l", "lineprof", "app.lua",
+        environment = {
+          LINEPROF = "out=app.lua.lineprof",
+          LUA_CPATH = workspace:path("other/lib/lua/" .. version .. "/?.so"),
+        },
+      })
+    end)
+  end
 
   it("names uthash when that is missing", function()
     local result = workspace:run {
