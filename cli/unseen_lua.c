@@ -99,14 +99,14 @@ static lp_finding examine_static(const lp_installation *installation,
         lp_arena_format(arena, "It has Lua %s linked in statically.", version),
         version);
   }
-  return judge(LP_OUTLOOK_HOPELESS,
-               lp_arena_format(arena,
-                               "It has Lua %s linked in statically, and cannot "
-                               "load C modules. Rebuild it with the system's "
-                               "liblua%s.so.0, or profile its scripts by "
-                               "themselves, with 'lineprof run --lua %s "
-                               "SCRIPT'.",
-                               version, version, version));
+  return judge(
+      LP_OUTLOOK_HOPELESS,
+      lp_arena_format(arena,
+                      "It has Lua %s linked in statically, and cannot load C "
+                      "modules. Profile its scripts by themselves, with "
+                      "'lineprof run --lua %s SCRIPT', or rebuild it with the "
+                      "system's liblua%s.so.0 if it can use that.",
+                      version, version, version));
 }
 
 /* ---- A Lua that can ---------------------------------------------------- */
@@ -184,14 +184,7 @@ static lp_finding examine_script(const lp_installation *installation,
                "Put 'lineprof exec' or 'lineprof run' inside it.");
 }
 
-static lp_finding examine_without_lua(const lp_installation *installation,
-                                      const char *name) {
-  if (strncmp(name, "python", strlen("python")) == 0) {
-    return judge(LP_OUTLOOK_DOUBTFUL,
-                 "It is Python, in which exec sees only a Lua that a module or "
-                 "a child loads. To profile Python code, use 'python3 -m "
-                 "lineprof SCRIPT'.");
-  }
+static lp_finding examine_without_lua(const lp_installation *installation) {
   return judge(
       LP_OUTLOOK_OPEN,
       lp_arena_format(installation->arena,
@@ -211,6 +204,13 @@ static const char *find_static_lua(lp_text bytes) {
 
 static lp_finding examine_bytes(const lp_installation *installation,
                                 const lp_executable *file, const char *name) {
+  /* By its name, since a version manager puts a script in its place. */
+  if (strncmp(name, "python", strlen("python")) == 0) {
+    return judge(LP_OUTLOOK_DOUBTFUL,
+                 "It is Python, in which exec sees only a Lua that a module or "
+                 "a child loads. To profile Python code, use 'python3 -m "
+                 "lineprof SCRIPT'.");
+  }
   if (file->bytes.size >= 2 && memcmp(file->bytes.bytes, "#!", 2) == 0) {
     return examine_script(installation, file->bytes);
   }
@@ -227,7 +227,7 @@ static lp_finding examine_bytes(const lp_installation *installation,
   }
   const char *version = find_static_lua(file->bytes);
   return version != NULL ? examine_static(installation, file, name, version)
-                         : examine_without_lua(installation, name);
+                         : examine_without_lua(installation);
 }
 
 lp_finding lp_examine_file(const lp_installation *installation,

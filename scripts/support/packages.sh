@@ -21,6 +21,7 @@ heavy_packages=(
   chromium fonts-dejavu-core # opens the HTML report
   valgrind golang-go libdevel-nytprof-perl lcov libdevel-dprof-perl # read exports
   prosody lua-cqueues lua-luv lua-socket lighttpd lighttpd-modules-lua # hosts
+  haproxy pandoc mpv texlive-binaries # hosts on other versions of Lua
   python3-dev # builds the Python host
   luarocks zip git man-db dpkg-dev file lintian # make and read the packages
   liblua5.1-0-dev liblua5.2-dev liblua5.3-dev # for the rock of each version
@@ -39,7 +40,7 @@ lint_packages=(
 
 deb_packages=(dpkg-dev file)
 
-portability_packages=(clang man-db lua5.1 lua5.3 luajit)
+portability_packages=(clang man-db luajit)
 
 fuzz_packages=(clang libclang-rt-dev)
 

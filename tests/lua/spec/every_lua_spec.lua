@@ -214,8 +214,8 @@ end
       assert.equal(10 * runs, sum:function_named("one").calls)
       assert.equal(20 * runs, sum:function_named("two").calls)
       text.assert_contains(sum:all_notes(), "instructions are left out")
-      text.assert_contains(lineprof("report", "--format=bytecode", "sum").errors,
-        "adds up different runtimes")
+      local refused = lineprof("report", "--format=bytecode", "sum")
+      text.assert_contains(refused.errors, "adds up different runtimes")
     end)
   end
 
