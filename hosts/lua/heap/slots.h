@@ -1,8 +1,8 @@
 /*
  * An allocator's data belongs to the host, which may read it back. So each
- * recording gets a function of its own, from a fixed set, and the function knows
- * its slot. A host may keep that function for ever, so a slot is never freed,
- * and always leads to the same original.
+ * recording gets a function of its own, from a fixed set, and the function
+ * knows its slot. A host may keep that function for ever, so a slot is never
+ * freed, and always leads to the same original.
  */
 #ifndef LINEPROF_LUA_HEAP_SLOTS_H
 #define LINEPROF_LUA_HEAP_SLOTS_H

@@ -162,16 +162,25 @@ static lp_track *innermost_active(const lp_tracer *tracer,
   return track;
 }
 
-/* Goes back to `frame` of a live track, past whatever has ended above it. */
-static void fall_back(lp_tracer *tracer, lp_track *track, const vm_frame *frame,
-                      bool lingered) {
+/*
+ * Goes back to `frame` of a live track, past whatever has ended above it. It
+ * reads nothing of the VM's.
+ */
+static void fall_back_to(lp_tracer *tracer, lp_track *track,
+                         const vm_frame *frame, bool is_base, bool lingered) {
   size_t depth = find_frame(tracer, track, frame);
   lineprof_defer(tracer->recorder, lingered);
   switch_back(tracer, track);
-  if (depth != SIZE_MAX || frame == vm_base_frame(track->thread)) {
+  if (depth != SIZE_MAX || is_base) {
     unwind(tracer, depth != SIZE_MAX ? depth : 0);
   }
   lineprof_defer(tracer->recorder, false);
+}
+
+static void fall_back(lp_tracer *tracer, lp_track *track, const vm_frame *frame,
+                      bool lingered) {
+  fall_back_to(tracer, track, frame, frame == vm_base_frame(track->thread),
+               lingered);
 }
 
 static void notice_eviction(lp_tracer *tracer, const vm_reader *reader) {
@@ -238,7 +247,8 @@ void lp_tracks_catch_up(lp_tracer *tracer, vm_reader *reader) {
   } else if (tracer->track != NULL) {
     notice_eviction(tracer, reader);
     lp_track *track = innermost_active(tracer, reader);
-    fall_back(tracer, track, view_of(tracer, reader, track->thread).top, true);
+    vm_thread_view thread = view_of(tracer, reader, track->thread);
+    fall_back_to(tracer, track, thread.top, thread.top == thread.base, true);
     tracer->thread = NULL;
   }
 }
