@@ -9,6 +9,7 @@ function(lineprof_add_host_test name)
   set_tests_properties(host.${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
+lineprof_add_host_test(gate lineprof_static)
 lineprof_add_host_test(idle lineprof_static)
 target_include_directories(host_idle_test PRIVATE "${PROJECT_SOURCE_DIR}/core")
 
@@ -52,7 +53,7 @@ endforeach()
 
 # The stage for ThreadSanitizer builds this target, and runs this label.
 add_custom_target(host_threaded_tests)
-foreach(name arena second_state thread_turns threads torture)
+foreach(name arena gate second_state thread_turns threads torture)
   add_dependencies(host_threaded_tests host_${name}_test)
   set_property(TEST host.${name} PROPERTY LABELS threaded)
 endforeach()

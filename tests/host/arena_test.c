@@ -114,6 +114,7 @@ static int run_host(void (*host)(const char *), const char *engine) {
     exit(0);
   }
   assert_int_equal(waitpid(child, &status, 0), child);
+  assert_false(WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV);
   lineprof_profile *profile = lineprof_profile_load(OUT, NULL);
   assert_non_null(profile);
   assert_true(has_rounds(profile, ROUNDS));
