@@ -191,8 +191,8 @@ __attribute__((noinline)) static void *allocate_watched(void *data, void *block,
     size_t before = block != NULL ? old_size : 0;
     measure(RELAXED(slot->heap), size > before ? size - before : 0);
   }
-  if (VM_UNLIKELY(RELAXED(slot->summoned))) {
-    slot->summoned = false;
+  if (VM_UNLIKELY(RELAXED(slot->summoned)) &&
+      atomic_exchange(&slot->summoned, false)) {
     update_filter(slot);
     tell(slot, SUMMONED, NULL);
   }
