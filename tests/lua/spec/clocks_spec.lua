@@ -58,7 +58,7 @@ for _ = 1, 50 do
   local stop = os.clock() + 0.005 repeat block:upper() until os.clock() > stop
 end
 ]], "quiet,clock=cpu,rate=100")
-    assert.is_true(profile:share(profile:line(3).total_ns) < 0.35)
+    assert.is_true(profile:share(profile:line(3).total_ns) < 0.2)
   end)
 
   it("in a coroutine belongs to that coroutine's line", function()
