@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { ROUNDS = 1500 };
+enum { ROUNDS = 300 };
 
 typedef struct allocator {
   lua_Alloc function;

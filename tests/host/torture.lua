@@ -118,8 +118,9 @@ local function wait()
   coroutine.wrap(dive)(random(100), host.sleep, host.silence)
 end
 
+-- Wide frames fill the stack soon, even under a sanitizer.
 local function overflow()
-  assert(not pcall(dive, -1))
+  assert(not pcall(dive, -1, table.unpack({}, 1, 25)))
 end
 
 actions = {
