@@ -25,13 +25,6 @@ static const char workload[] =
     "end\n";
 enum { WORK_LINE = 4, LOOP_BODY_LINE = 7 };
 
-void require(bool condition, const char *text, const char *file, int line) {
-  if (!condition) {
-    fprintf(stderr, "%s:%d: not true: %s\n", file, line, text);
-    abort();
-  }
-}
-
 lua_State *prepare(lua_State *state) {
   REQUIRE(state != NULL);
   luaL_openlibs(state);

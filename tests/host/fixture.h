@@ -11,6 +11,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -23,7 +24,13 @@
 
 /* An assertion for other threads and processes, where cmocka's cannot jump. */
 #define REQUIRE(condition) require(condition, #condition, __FILE__, __LINE__)
-void require(bool condition, const char *text, const char *file, int line);
+static inline void require(bool condition, const char *text, const char *file,
+                           int line) {
+  if (!condition) {
+    fprintf(stderr, "%s:%d: not true: %s\n", file, line, text);
+    abort();
+  }
+}
 
 /* Opens the libraries in a new state, and loads the workload. */
 lua_State *prepare(lua_State *state);

@@ -180,7 +180,7 @@ static void a_thread_that_stands_still_is_not_lost(void **unused) {
                            .sigev_signo = SIGUSR1};
   timer_t timer;
   lua_State *state = open_sampled("quiet,rate=1000");
-  signal(SIGUSR1, stand_still);
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = stand_still}, NULL);
   REQUIRE(timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0);
   timer_settime(timer, 0, &(struct itimerspec){.it_value = {0, 50000000}},
                 NULL);
