@@ -108,12 +108,12 @@ __attribute__((noinline)) static void count(lineprof_wiring *wiring,
                                             callee called) {
   caller from = find_caller(wiring, (caller){state, frame});
   uintptr_t site = site_key(wiring, from);
-  uintptr_t key = callee_key(wiring, state, called);
-  lineprof_call_counter *counter = lp_map_get(&wiring->calls, site, key);
-  if (counter == NULL && key != (uintptr_t)wiring->recording->finalizer) {
+  uintptr_t target = callee_key(wiring, state, called);
+  lineprof_call_counter *counter = lp_map_get(&wiring->calls, site, target);
+  if (counter == NULL && target != (uintptr_t)wiring->recording->finalizer) {
     lineprof_session_lock(wiring->recording->session);
     if ((counter = new_counter(wiring, state, from, called)) != NULL) {
-      lp_map_put(&wiring->calls, site, key, counter);
+      lp_map_put(&wiring->calls, site, target, counter);
     }
     lineprof_session_unlock(wiring->recording->session);
   }
