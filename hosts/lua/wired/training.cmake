@@ -27,12 +27,15 @@ set_target_properties(${trainee} PROPERTIES RUNTIME_OUTPUT_DIRECTORY
 # With profiling on and off, since both must be fast. Only a change to Lua makes
 # it train again.
 set(script "${CMAKE_CURRENT_SOURCE_DIR}/wired/training.lua")
-set(train "${training}/${trainee}" -E "${script}")
+set(train "${training}/${trainee}" "${script}")
+# Lua 5.1 has no -E to ignore these.
+string(REPLACE . _ init LUA_INIT_${version})
+set(cleanly "${CMAKE_COMMAND}" -E env --unset=LUA_INIT --unset=${init})
 add_custom_command(
   OUTPUT "${feedback}"
   COMMAND "${CMAKE_COMMAND}" -E rm -f "${feedback}"
-  COMMAND "${CMAKE_COMMAND}" -E env LINEPROF=0 ${train}
-  COMMAND "${CMAKE_COMMAND}" -E env LINEPROF=quiet,out=/dev/null ${train}
+  COMMAND ${cleanly} LINEPROF=0 ${train}
+  COMMAND ${cleanly} LINEPROF=quiet,out=/dev/null ${train}
   DEPENDS "${script}" $<TARGET_OBJECTS:${trainee}_vm>
   COMMENT "Training the wired Lua ${version}"
   VERBATIM)
