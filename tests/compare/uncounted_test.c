@@ -138,26 +138,26 @@ static void one_uncounted_run_makes_the_sum_so(void **state) {
 }
 
 static bool flagged;
+static lineprof_profile *new;
 
 static bool write_diff(const lineprof_profile *old, const lineprof_view *view,
                        FILE *out, lineprof_error *error) {
-  lineprof_profile *new = record(false, 100);
   lp_diff diff = {
       .profiles = {old, new}, .names = {"old", "new"}, .view = view};
-  bool written = lp_write_diff(&diff, out, &flagged, error);
-  lineprof_profile_free(new);
-  return written;
+  return lp_write_diff(&diff, out, &flagged, error);
 }
 
 static void a_diff_does_not_take_it_for_growth(void **state) {
   (void)state;
   lineprof_profile *old = record(true, 0);
+  new = record(false, 100);
   const char *diff = render(write_diff, old, NULL);
   assert_has(diff, "Same work, but slower: hits 0%");
   assert_has(diff, "Warning: some functions can run unseen.");
   assert_has(diff, "\n   ?    +100.00 new    app:2  release()\n");
   assert_false(flagged);
   lineprof_profile_free(old);
+  lineprof_profile_free(new);
 }
 
 int main(void) {

@@ -121,7 +121,11 @@ end)
 
 describe("exec", function()
   local function exec(...)
-    return hosts.exec { "-q", "-o", "out", runners, ... }
+    -- gcc 12's LeakSanitizer can misjudge a plug-in's thread-local storage.
+    local environment = { ASAN_OPTIONS = "intercept_tls_get_addr=0" }
+    return hosts.exec {
+      environment = environment, "-q", "-o", "out", runners, ...
+    }
   end
 
   for _, plugin in ipairs(plugins) do
