@@ -80,6 +80,7 @@ function(lineprof_add_lua version)
   endif()
   set_property(GLOBAL APPEND PROPERTY lineprof_lua_versions ${version})
   set_property(GLOBAL PROPERTY lineprof_lua_headers_${version} "${lua_headers}")
+  set_property(GLOBAL PROPERTY lineprof_lua_source_${version} "${lua_source}")
 endfunction()
 
 foreach(version IN LISTS LINEPROF_LUA_VERSIONS)

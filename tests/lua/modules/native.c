@@ -4,6 +4,7 @@
 #include <linux/seccomp.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -11,8 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include <lauxlib.h>
-#include <lua.h>
+#include "portable.h"
+
 #include <lualib.h>
 
 /* thread(body): a coroutine that the coroutine library never saw. */
@@ -28,22 +29,11 @@ static int new_thread(lua_State *state) {
 static int resume_thread(lua_State *state) {
   luaL_checktype(state, 1, LUA_TTHREAD);
   lua_State *thread = lua_tothread(state, 1);
-  int results = 0;
-  int status = lua_resume(thread, state, 0, &results);
-  if (status != LUA_OK && status != LUA_YIELD) {
-    lua_pushliteral(state, "failed");
-    return 1;
-  }
-  lua_pop(thread, results);
-  lua_pushstring(state, status == LUA_OK ? "finished" : "yielded");
+  int status = resume(thread, state);
+  lua_pushstring(state, status == 0           ? "finished"
+                        : status == LUA_YIELD ? "yielded"
+                                              : "failed");
   return 1;
-}
-
-static int return_nothing(lua_State *state, int status, lua_KContext context) {
-  (void)state;
-  (void)status;
-  (void)context;
-  return 0;
 }
 
 /* yield(): suspends from C, to go on in a continuation. */
@@ -65,6 +55,14 @@ static int sleep_seconds(lua_State *state) {
   while (nanosleep(&left, &left) != 0 && errno == EINTR) {
   }
   return 0;
+}
+
+/* change_directory(path): returns where that is, or nothing. */
+static int change_directory(lua_State *state) {
+  char path[4096];
+  bool changed = chdir(luaL_checkstring(state, 1)) == 0;
+  lua_pushstring(state, changed ? getcwd(path, sizeof path) : NULL);
+  return 1;
 }
 
 static int process_id(lua_State *state) {
@@ -166,17 +164,24 @@ static int set_native_hook(lua_State *state) {
 __attribute__((visibility("default"))) int luaopen_native(lua_State *state);
 
 int luaopen_native(lua_State *state) {
-  static const luaL_Reg functions[] = {
-      {"thread", new_thread},       {"resume", resume_thread},
-      {"yield", yield_thread},      {"call", call_back},
-      {"sleep", sleep_seconds},     {"process_id", process_id},
-      {"fork", fork_process},       {"wait", wait_for_child},
-      {"await_input", await_input}, {"catch", catch_signal},
-      {"caught", count_caught},     {"default_interrupt", default_interrupt},
-      {"close", close_descriptor},  {"limit_files", limit_files},
-      {"hook", set_native_hook},    {"open_debug", luaopen_debug},
-      {"harden", harden},           {NULL, NULL}};
-  lua_newtable(state);
-  luaL_setfuncs(state, functions, 0);
-  return 1;
+  static const luaL_Reg functions[] = {{"thread", new_thread},
+                                       {"resume", resume_thread},
+                                       {"yield", yield_thread},
+                                       {"call", call_back},
+                                       {"sleep", sleep_seconds},
+                                       {"process_id", process_id},
+                                       {"fork", fork_process},
+                                       {"wait", wait_for_child},
+                                       {"await_input", await_input},
+                                       {"catch", catch_signal},
+                                       {"caught", count_caught},
+                                       {"default_interrupt", default_interrupt},
+                                       {"close", close_descriptor},
+                                       {"limit_files", limit_files},
+                                       {"hook", set_native_hook},
+                                       {"open_debug", luaopen_debug},
+                                       {"harden", harden},
+                                       {"change_directory", change_directory},
+                                       {NULL, NULL}};
+  return push_library(state, functions);
 }

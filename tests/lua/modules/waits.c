@@ -1,8 +1,9 @@
 /* System calls with no retry, so that a test sees every interruption. */
+#include "portable.h"
+
 #include <lineprof/lineprof.h>
 
 #include <errno.h>
-#include <lauxlib.h>
 #include <poll.h>
 #include <sys/select.h>
 #include <time.h>
@@ -57,6 +58,5 @@ int luaopen_waits(lua_State *state) {
                                        {"become", become},
                                        {"has_hook", has_hook},
                                        {NULL, NULL}};
-  luaL_newlib(state, functions);
-  return 1;
+  return push_library(state, functions);
 }

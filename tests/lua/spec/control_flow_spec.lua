@@ -46,14 +46,14 @@ print(total)
 
 counts.it("loops on one line", [[
 local total = 0
-for _ = 1, 4 do total = total + 1 end                 -- hits: 4
+for _ = 1, 4 do total = total + 1 end                 -- hits: 4, before 5.4: 5
 while total < 8 do total = total + 1 end              -- hits: 5
 for _ in ipairs { 1, 2, 3 } do total = total + 1 end  -- hits: 4
 repeat total = total - 1 until total == 9             -- hits: 2
 print(total)
 ]])
 
-counts.it("goto", [[
+counts.it_since("5.2", "goto", [[
 local total, round = 0, 0
 ::again::
 round = round + 1                         -- hits: 3
@@ -64,7 +64,7 @@ for index = 1, 4 do                       -- hits: 15
 end
 if round < 3 then goto again end          -- hits: 3
 total = total + 1
-goto done                                 -- hits: 1
+goto done                                 -- hits: 1, before 5.4: none
 total = -1                                -- hits: 0
 ::done::
 print(total)                              -- hits: 1

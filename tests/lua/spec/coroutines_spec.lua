@@ -38,7 +38,7 @@ end
   assert.equal(8, profile:function_named("coroutine.resume").calls)
 end)
 
-counts.it("coroutines made and resumed from C", [[
+counts.it_since("5.2", "coroutines made and resumed from C", [[
 local native = require "native"
 local function wait()           -- calls: 2
   native.yield()                -- hits: 2
@@ -75,7 +75,7 @@ end
   assert.same({ ["math.abs"] = 2 }, profile:callees(11))
 end)
 
-counts.it("a closed coroutine", [[
+counts.it_since("5.4", "a closed coroutine", [[
 local function release()          -- calls: 1
   print("released")               -- hits: 1
 end
@@ -112,7 +112,7 @@ coroutine.resume(kept)            -- hits: 1
   assert.same({ wait = 51 }, profile:callees(6))
 end)
 
-counts.it("yields across pcall, a metamethod and an iterator", [[
+counts.it_since("5.2", "yields across pcall, a metamethod and an iterator", [[
 local function pause(_, index)              -- calls: 4
   coroutine.yield()                         -- hits: 4
   if index == 0 then return 1 end           -- hits: 4
@@ -133,7 +133,7 @@ while coroutine.resume(thread) do end       -- hits: 6
 ]])
 
 -- Lua runs the closing instruction again after such a yield.
-counts.it("a yield inside __close", [[
+counts.it_since("5.4", "a yield inside __close", [[
 local function release()        -- calls: 2
   coroutine.yield()             -- hits: 2
 end

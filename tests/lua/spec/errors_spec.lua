@@ -47,12 +47,13 @@ local function fail(depth)                -- calls: 6
   if depth == 0 then error("deep") end    -- hits: 6
   fail(depth - 1)                         -- hits: 4
 end                                       -- hits: 1
+local function dive() fail(2) end
 for _ = 1, 2 do
-  local _, text = xpcall(fail, handle, 2) -- hits: 2
+  local _, text = xpcall(dive, handle)    -- hits: 2
   print(text)                             -- hits: 2
 end
 ]], function(profile)
-  assert.same({ print = 2 }, profile:callees(10))
+  assert.same({ print = 2 }, profile:callees(11))
 end)
 
 counts.it("nested protected calls that raise again", [[
@@ -81,7 +82,7 @@ end
   assert.equal(3, profile:function_named("table.sort").calls)
 end)
 
-counts.it("__close at a block's end, a break, a return and an error", [[
+counts.it_since("5.4", "__close at a block's end, a break, a return and an error", [[
 local function close(_, problem)      -- calls: 4
   print("closed", problem)            -- hits: 4
 end
@@ -102,7 +103,7 @@ use(false)                            -- hits: 1
 pcall(use, true)                      -- hits: 1
 ]])
 
-counts.it("an error inside __close", [[
+counts.it_since("5.4", "an error inside __close", [[
 local function close()            -- calls: 2
   error("from close")             -- hits: 2
 end

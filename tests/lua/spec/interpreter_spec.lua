@@ -15,7 +15,7 @@ describe("lineprof-lua", function()
       environment = arguments.environment,
       interpreter, table.unpack(arguments),
     }
-    result.errors = result.errors:gsub("^[^:]*:", "lua:")
+    result.errors = result.errors:gsub(interpreter:gsub("%p", "%%%0"), "lua")
     return result
   end
 
@@ -30,6 +30,9 @@ describe("lineprof-lua", function()
     { "-E", "-e", "print(set)", environment = { LUA_INIT = "set = 1" } },
     { "-e", "print(package.path, package.cpath)" },
     { "-e", "print(require('lpeg').P'a':match'a', #require('pl.List')())" },
+    { "-e", "print(unpack and 1, module and 1, bit32 and 1, math.mod and 1)" },
+    { "-e", "local function f() error('deep') end return f()" },
+    { "-v" },
     { "-e", "print(type(math.pow), lineprof, debug.gethook())" },
   }
 

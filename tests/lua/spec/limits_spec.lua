@@ -15,16 +15,15 @@ local repeating = [[
 local left, right
 local function branch(bits, depth)
   if depth > 0 then
-    if bits & 1 == 0 then left(bits >> 1, depth - 1)
-    else right(bits >> 1, depth - 1) end
+    if bits %% 2 == 0 then left(bits / 2, depth - 1)
+    else right((bits - 1) / 2, depth - 1) end
   end
 end
 function left(...) branch(...) end
 function right(...) branch(...) end
 local function run(first, last)
   for round = first, last do %s end
-  local status <close> = io.open "/proc/self/status"
-  print(status:read("a"):match "VmHWM:%%s*(%%d+)")
+  print(io.open("/proc/self/status"):read("*a"):match "VmHWM:%%s*(%%d+)")
 end
 run(1, 100)
 run(101, 60000)

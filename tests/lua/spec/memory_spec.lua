@@ -1,5 +1,6 @@
 -- Allocations, against Lua's own count of its heap, and garbage collection.
 local engines = require "support.engines"
+local versions = require "support.versions"
 
 -- With the collector stopped, the heap grows by exactly what a line allocates.
 -- The first round makes room on the stack, for the program and for any hook.
@@ -11,7 +12,7 @@ for round = 0, 1 do
   local start = count "count"
   for index = 1, 1000 * round do kept[index] = { index, index } end
   local middle = count "count"
-  for i = 1, 500 * round do kept[i] = ("jjjjjj"):pack(i, 0, 0, 0, 0, 0) end
+  for i = 1, 500 * round do kept[i] = ("%48d"):format(i) end
   grown[1], grown[2] = middle - start, count "count" - middle
 end
 print(grown[1] * 1024, grown[2] * 1024)
@@ -33,7 +34,7 @@ engines.describe("allocation", function(engine)
 
   it("after a callback still goes to the line that called C", function()
     local profile = engine:profile([[
-local block = ("x"):rep(1 << 20)
+local block = ("x"):rep(2 ^ 20)
 local function replace()
   return block
 end
@@ -47,16 +48,16 @@ end)
 engines.describe_all("the heap", function(engine)
   it("has its peak and its growth in the header", function()
     local profile = engine:profile([[
-local function build(size) return table.pack(("x"):rep(1024):byte(1, size)) end
+local function build(size) return { ("x"):rep(1024):byte(1, size) } end
 KEPT = {}
 for index = 1, 200 do KEPT[index] = build(1024) end
 for index = 101, 200 do KEPT[index] = nil end
 collectgarbage()
 os.exit(0)
 ]], "quiet,memory")
-    -- An element of an array takes 16 bytes.
-    assert.near(200 * 1024 * 16, profile.peak_bytes, 300e3)
-    assert.near(100 * 1024 * 16, profile.growth_bytes, 100e3)
+    local element_bytes = versions.since "5.5" and 9 or 16
+    assert.near(200 * 1024 * element_bytes, profile.peak_bytes, 300e3)
+    assert.near(100 * 1024 * element_bytes, profile.growth_bytes, 100e3)
   end)
 
   it("is left out unless it is asked for", function()
@@ -87,8 +88,8 @@ end
 
   it("is not among the calls in the listing", function()
     local profile = engines.dispatch:profile [[
-local a, b, c, d, e, f = type, tostring, select, rawlen, next, os.time
-for _ = 1, 1e4 do _ = {} end _ = a(1), b(1), c "#", d "", e {}, f()
+local a, b, c, d, e, f = type, tostring, select, tonumber, next, os.time
+for i = 1, 1e4 do _ = { i } end _ = a(1), b(1), c "#", d "", e {}, f()
 ]]
     assert.matches("%-> %(garbage collection%)\n", profile:listing "--all")
     -- Six functions and the collector make seven callees, of which four show.

@@ -2,6 +2,7 @@ local Profile = require "support.profile"
 local Workspace = require "support.workspace"
 local build = require "support.build"
 local engines = require "support.engines"
+local versions = require "support.versions"
 
 engines.describe("names", function(engine)
   local function assert_calls(profile, expected)
@@ -69,15 +70,27 @@ local file = io.open("app.lua")
 file:read()
 file:close()
 tostring(1)
-local lpeg = require "lpeg"
-lpeg.match(lpeg.P "a", "a")
-lpeg.P("a"):match("a")
+local native = require "native"
+local sleep = native.sleep
+native.sleep(0)
+sleep(0)
 ]]
     assert_calls(profile, {
       ["string.gsub"] = 3, ["io.open"] = 1, ["file:read"] = 1, tostring = 1,
-      ["lpeg.match"] = 2, ["lpeg.P"] = 2,
+      ["native.sleep"] = 2,
     })
   end)
+
+  -- The system has no such module for Lua 5.5.
+  if not versions.since "5.5" then
+    it("of methods in C are those of their module's functions", function()
+      assert_calls(engine:profile [[
+local lpeg = require "lpeg"
+lpeg.match(lpeg.P "a", "a")
+lpeg.P("a"):match("a")
+]], { ["lpeg.match"] = 2, ["lpeg.P"] = 2 })
+    end)
+  end
 
   it("of C functions outlast their removal from a library", function()
     local profile = engine:profile [[
@@ -92,8 +105,9 @@ repeated("a", 2)
   it("of error handlers are not those of the failed operation", function()
     local workspace = Workspace.new { ["app.lua"] = "local t\nreturn t.x" }
     workspace:run { build.command, "run", "--engine", engine.name, "-o", "out",
-      "app.lua" }
-    assert.same({ ["error handler (lineprof-lua)"] = 1 },
+      "--lua", build.version, "app.lua" }
+    local name = ("error handler (%s)"):format(build.wired_lua:match "[^/]*$")
+    assert.same({ [name] = 1 },
       Profile.load(workspace, "out"):callees(2))
   end)
 

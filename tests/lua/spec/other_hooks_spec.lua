@@ -37,7 +37,7 @@ local address = tostring(debug.gethook)
 local lineprof = require "lineprof"
 lineprof.start(START)
 local gethook = debug.gethook
-local thread = coroutine.create(coroutine.yield)
+local thread = coroutine.create(function() coroutine.yield() end)
 coroutine.resume(thread)
 lineprof.stop()
 coroutine.resume(thread)
@@ -85,7 +85,7 @@ local seen, rounds = nil, 0
 repeat
   seen = seen or gethook() or kept[1]() or kept.named() or closed()
   sethook(gethook())
-  sethook(coroutine.create(print), gethook())
+  sethook(coroutine.create(closed), gethook())
   sethook()
   rounds = rounds + 1
 until os.clock() > 0.15

@@ -1,10 +1,12 @@
 -- Which code is one source, and which text is listed for it.
 local Profile = require "support.profile"
 local Workspace = require "support.workspace"
+local build = require "support.build"
 local counts = require "support.counts"
 local engines = require "support.engines"
 local lfs = require "lfs"
 local text = require "support.text"
+local versions = require "support.versions"
 
 -- Returns each hit count of `line` among files, in rising order.
 local function hits_at(line, files)
@@ -26,6 +28,14 @@ local function chunks_of(profile)
   return chunks
 end
 
+-- Before 5.3, only luac strips.
+local function stripped(code)
+  local dump = ("io.write(string.dump(load(%q), true))"):format(code)
+  return Workspace.new():succeed(versions.since "5.3"
+    and { build.stock_lua, "-e", dump }
+    or { "luac" .. build.version, "-s", "-o", "-", "-", input = code }).output
+end
+
 engines.describe("a file", function(engine)
   it("under several spellings is one source", function()
     local workspace = Workspace.new {
@@ -39,7 +49,7 @@ work()                  -- hits: 6
 dofile "library/part.lua"
 dofile "./library//part.lua"
 dofile "library/../library/part.lua"
-dofile(require("lfs").currentdir() .. "/library/part.lua")
+dofile(require("native").change_directory "." .. "/library/part.lua")
 dofile "link/part.lua"
 require "library.part"
 ]],
@@ -59,7 +69,7 @@ require "library.part"
       ["app.lua"] = [[
 dofile "edited.lua"
 dofile "deleted.lua"
-io.open("edited.lua", "w"):write("return 'rewritten'\n"):close()
+local file = io.open("edited.lua", "w") file:write "return 'new'" file:close()
 os.remove "deleted.lua" -- the application's own text
 ]],
     }
@@ -72,7 +82,9 @@ os.remove "deleted.lua" -- the application's own text
   it("that is edited and loaded again keeps both versions apart", function()
     local profile = engine:profile [[
 local function run(word, times)
-  io.open("part.lua", "w"):write("return '", word, " version'\n"):close()
+  local file = io.open("part.lua", "w")
+  file:write("return '", word, " version'\n")
+  file:close()
   for _ = 1, times do dofile "part.lua" end
 end
 run("older", 2)
@@ -90,7 +102,7 @@ run("newer", 3)
       ["inside/app.lua"] = "-- an impostor\n",
       ["app.lua"] = [[
 local outer = dofile "part.lua"
-assert(require("lfs").chdir "inside")
+assert(require("native").change_directory "inside")
 dofile "part.lua"
 outer()                 -- hits: 1
 outer()
@@ -109,7 +121,7 @@ outer()
       ["inside/part.lua"] = "return 'an impostor'\n",
       ["app.lua"] = [[
 local chunk = loadfile "part.lua"
-assert(require("lfs").chdir "inside")
+assert(require("native").change_directory "inside")
 chunk()
 ]],
     }
@@ -185,7 +197,6 @@ end
   end)
 
   it("that is stripped has calls and no lines", function()
-    local function stripped(code) return string.dump(load(code), true) end
     local profile = engine:profile {
       first = stripped "local n = 0\nfor i = 1, 9 do n = n + i end\nreturn n",
       second = stripped "return select('#', ...)",
@@ -213,7 +224,9 @@ for _ = 1, 19 do second() end   -- hits: 19
     local profile = engine:profile {
       ["part.lua"] = "local n = 1\nreturn n -- hits: 1\n",
       ["app.lua"] = [[
-io.open("part.luac", "wb"):write(string.dump(loadfile "part.lua")):close()
+local file = io.open("part.luac", "wb")
+file:write(string.dump(loadfile "part.lua"))
+file:close()
 dofile "part.luac"
 ]],
     }

@@ -122,7 +122,9 @@ end)
 local profiles = {}
 for round = 1, 3 do
   lineprof.start()
-  for _ = 1, round do step() end
+  for _ = 1, round do
+    step()
+  end
   profiles[round] = lineprof.stop()
   step()
   collectgarbage()
@@ -132,7 +134,7 @@ for round, profile in ipairs(profiles) do profile:save("saved" .. round) end
     for round = 1, 3 do
       local profile = Profile.load(workspace, "saved" .. round)
       assert.equal(round, profile:line(4).hits)
-      assert.equal(round, profile:line(10).hits)
+      assert.equal(round, profile:line(11).hits)
     end
   end)
 
@@ -166,10 +168,10 @@ local function work()                 -- calls: 5
   return 1                            -- hits: 5
 end
 lineprof.start()
-for _ = 1, 2 do work() end            -- hits: 2
+for _ = 1, 2 do work() end            -- hits: 2, before 5.4: 3
 local early = lineprof.snapshot()     -- hits: 1
 lineprof.snapshot()                   -- hits: 1
-for _ = 1, 3 do work() end            -- hits: 3
+for _ = 1, 3 do work() end            -- hits: 3, before 5.4: 4
 lineprof.stop():save("saved")
 early:save("early")
 ]]

@@ -6,20 +6,26 @@ end
 local directory = setting "TEST_BUILD_DIR"
 local preload = os.getenv "TEST_PRELOAD"
 
+-- The Lua that the programs under test run on. The specs run on 5.4.
+local version = setting "TEST_LUA_VERSION"
+local suffix = version == "5.4" and "" or version
+
 -- scripts/portability names another Lua 5.4 to use as the stock one. That Lua
 -- is told where the system's modules are, which it may not know.
 local other_lua = os.getenv "TEST_OTHER_LUA"
 local system_modules = other_lua and ";" .. package.cpath or ""
 
 return {
+  version = version,
   source_directory = setting "TEST_SOURCE_DIR",
   scratch_directory = setting "TEST_SCRATCH_DIR",
   command = directory .. "/bin/lineprof",
-  wired_lua = directory .. "/bin/lineprof-lua",
+  wired_lua = directory .. "/bin/lineprof-lua" .. suffix,
   stock_lua = other_lua or setting "TEST_STOCK_LUA",
   stock_only = os.getenv "TEST_STOCK_ONLY" ~= nil,
-  module_path = directory .. "/lib/lua/5.4/?.so",
-  test_module_path = directory .. "/tests/lua/modules/?.so" .. system_modules,
+  module_path = directory .. "/lib/lua/" .. version .. "/?.so",
+  test_module_path = directory .. "/tests/lua/modules" .. suffix .. "/?.so"
+    .. system_modules,
   system_path = other_lua and package.path,
   sanitizer_runtime = preload ~= "" and preload or nil,
 }

@@ -5,12 +5,14 @@
 --
 -- "hits: 0" is code that never ran, and "hits: none" a line without code. A
 -- function's `end` has one hit more than its returns there: that is the line
--- on which its closure is made.
+-- on which its closure is made. Where the versions compile a line differently,
+-- "hits: 4, before 5.4: 5" and "hits: 4, since 5.5: 3" say so.
 local Workspace = require "support.workspace"
 local assert = require "luassert"
 local busted = require "busted"
 local engines = require "support.engines"
 local plain_hook = require "support.plain_hook"
+local versions = require "support.versions"
 
 local counts = {}
 
@@ -18,7 +20,10 @@ local function stated(text, figure)
   local figures, number = {}, 0
   for line in text:gmatch "([^\n]*)\n?" do
     number = number + 1
-    local value = line:match("%-%-.*" .. figure .. ": (%w+)")
+    local value, rest = line:match("%-%-.*" .. figure .. ": (%w+)(.*)")
+    for word, version, other in (rest or ""):gmatch ", (%a+) (5%.%d): (%w+)" do
+      if versions.since(version) == (word == "since") then value = other end
+    end
     figures[number] = tonumber(value) or value
   end
   return figures
@@ -80,6 +85,11 @@ function counts.it(title, text, check_more)
       end)
     end)
   end)
+end
+
+-- The same, for a program that older versions cannot run.
+function counts.it_since(version, ...)
+  if versions.since(version) then counts.it(...) end
 end
 
 return counts

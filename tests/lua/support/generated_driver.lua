@@ -40,6 +40,7 @@ for index = 2, #arg do
 end
 
 if hooked then
-  local file <close> = assert(io.open("counted.lua", "w"))
+  local file = assert(io.open("counted.lua", "w"))
   assert(file:write("return {\n", table.concat(rows), "}\n"))
+  file:close()
 end

@@ -1,6 +1,7 @@
 -- Turns a seed into a Lua program. The program takes a function that makes
 -- coroutines, and returns a checksum of what it did.
 local grammar = require "support.grammar"
+local versions = require "support.versions"
 
 local Generator = {}
 Generator.__index = Generator
@@ -83,7 +84,9 @@ local function generate(seed, used)
     self.callees[#self.callees + 1] = name
   end
   parts[#parts + 1] = ending:format(table.concat(self.callees, ", ", 2))
-  return table.concat(parts, "\n")
+  -- Lua 5.1 refuses a call's parenthesis on a line of its own.
+  return (table.concat(parts, "\n")
+    :gsub("\n+%(", not versions.since "5.2" and " (" or "%0"))
 end
 
 return generate

@@ -4,6 +4,8 @@
 --
 -- Every loop is bounded, and a function calls only earlier ones, so every
 -- program ends. `leaves` are the templates that do not nest further.
+local versions = require "support.versions"
+
 local grammar = {}
 
 -- The start of each program. Its helpers have lines and branches of their own,
@@ -12,13 +14,17 @@ local grammar = {}
 grammar.prelude = [[
 local spawn = ...
 local fuel, checksum, nothing = 0, 0, nil
+local can_yield = coroutine.isyieldable or function()
+  local thread, is_main = coroutine.running()
+  return thread and not is_main
+end
 local function pause(value)
-  if coroutine.isyieldable() then coroutine.yield(value) end
+  if can_yield() then coroutine.yield(value) end
   return value
 end
 local function half(_, value)
   if type(value) ~= "number" then return 1 end
-  return pause(value // 2)
+  return pause(math.floor(value / 2))
 end
 local function is_odd(left, right)
   return (half(nil, left) + half(nil, right)) % 2 == 1
@@ -78,6 +84,8 @@ grammar.value = {
   "object . field",
   "object ( $value )",
   "( function ( ... ) return select ( '#' , ... ) + $value end ) ( a , b )",
+  "( function ( ... rest ) return rest [ 1 ] + rest . n end ) ( $value , b )",
+  "( function ( ... rest ) return # rest + $value end ) ( a , b )",
   "( function ( ) return $callee ( $value , c ) end ) ( )",
 }
 
@@ -166,6 +174,11 @@ grammar.statement = {
   "do local function down ( n , ... ) if n > 0 then down ( n - 1 , n , ... )"
     .. " end $block end down ( 2 ) end",
   "pcall ( function ( ) $block $failure end )",
+  "do global * ; global function once@ ( ) $block end once@ ( ) end",
+  "do global * ; global set@ = $value ; $block set@ = nil end",
+  "do local redefined ; function redefined ( ) a = a + 1 ; $block end"
+    .. " redefined ( ) end",
+  "do local n = 0 ; for _ in upto , 2 , 0 do n = n + 1 ; $block end end",
   "pcall ( $callee , $value , $value )",
   "xpcall ( function ( ) $block $failure end , function ( ) c = c + 1 end )",
   "drive ( spawn ( function ( ) $block pause ( 1 ) ; $block end ) , 9 )",
@@ -175,7 +188,7 @@ grammar.statement = {
   "string.gsub ( 'ab' , '.' , function ( ) $block end )",
   "table.sort ( { 3 , 1 , 2 } , function ( x , y ) $block return x < y end )",
   -- Lua stores an absolute line number once in 128 instructions.
-  ("a = a + 1 ; b = b ~ a ; "):rep(35) .. "$block",
+  ("a = a + 1 ; b = b - a ; "):rep(35) .. "$block",
 }
 
 grammar.block = {
@@ -193,5 +206,31 @@ grammar.body = {
       .. " $statement ; $statement ; $statement ; return $value end",
   },
 }
+
+-- The version that first has each piece of syntax.
+local firsts = {
+  ["goto"] = "5.2", ["//"] = "5.3", [">>"] = "5.3", ["<<"] = "5.3",
+  ["&"] = "5.3", ["<close>"] = "5.4", ["$closable"] = "5.4",
+  ["global"] = "5.5", ["... rest"] = "5.5",
+}
+
+local function drop_newer(templates)
+  for index = #templates, 1, -1 do
+    for syntax, version in pairs(firsts) do
+      if templates[index]:find(syntax, 1, true)
+        and not versions.since(version) then
+        table.remove(templates, index)
+        break
+      end
+    end
+  end
+end
+
+for _, rule in pairs(grammar) do
+  if type(rule) == "table" then
+    drop_newer(rule)
+    drop_newer(rule.leaves)
+  end
+end
 
 return grammar

@@ -1,6 +1,7 @@
 -- A fresh directory for one test, and commands that run in it.
 local build = require "support.build"
 local lfs = require "lfs"
+local versions = require "support.versions"
 
 local Workspace = {}
 Workspace.__index = Workspace
@@ -53,7 +54,8 @@ function Workspace:write(name, text)
   for slash in name:gmatch "()/" do
     lfs.mkdir(self:path(name:sub(1, slash - 1)))
   end
-  write_file(self:path(name), text)
+  write_file(self:path(name),
+    name:find "%.lua$" and versions.translate(text) or text)
 end
 
 function Workspace:read(name)
