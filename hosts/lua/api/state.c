@@ -127,8 +127,7 @@ bool lineprof_lua_start(lua_State *state, const lineprof_options *options,
   return started;
 }
 
-bool lp_follow_environment(lua_State *state, const char *script,
-                           lineprof_error *error) {
+bool lp_follow_environment(lua_State *state, lineprof_error *error) {
   if (lineprof_environment() == NULL) {
     return true;
   }
@@ -138,7 +137,6 @@ bool lp_follow_environment(lua_State *state, const char *script,
     return anchor != NULL;
   }
   lineprof_options *options = lineprof_options_new(NULL);
-  anchor->script = script;
   anchor->followed_environment =
       options == NULL
           ? lineprof_fail(error, LINEPROF_ERROR_MEMORY, "out of memory")
@@ -174,7 +172,7 @@ bool lineprof_lua_attach(lua_State *state, lineprof_error *error) {
   vm_sizes sizes;
   return vm_check(&sizes, error) && require_anchor(state, error) != NULL &&
          run_protected(state, lp_offer_module, error) &&
-         lp_follow_environment(state, NULL, error);
+         lp_follow_environment(state, error);
 }
 
 void lineprof_lua_detach(lua_State *state) {
@@ -223,7 +221,7 @@ int luaopen_lineprof(lua_State *state) {
     return built_in(state);
   }
   lp_push_module(state);
-  if (!lp_follow_environment(state, NULL, &error)) {
+  if (!lp_follow_environment(state, &error)) {
     luaL_error(state, "lineprof: %s", error.message);
   }
   return 1;

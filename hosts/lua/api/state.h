@@ -5,8 +5,7 @@
 #include "vm/api.h"
 
 /* Starts recording if LINEPROF is on, once in a state's life. */
-bool lp_follow_environment(lua_State *state, const char *script,
-                           lineprof_error *error);
+bool lp_follow_environment(lua_State *state, lineprof_error *error);
 
 /* Puts the module in package.preload. It can raise a memory error. */
 int lp_offer_module(lua_State *state);

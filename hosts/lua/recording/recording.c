@@ -1,8 +1,10 @@
 #include "recording/recording.h"
 
 #include "code/scratch.h"
+#include "recording/script.h"
 #include "vm/portable.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const char lp_anchor_key;
@@ -31,32 +33,6 @@ void lp_recording_forget(lp_recording *recording, const vm_proto *proto) {
   lineprof_session_release(recording->session);
 }
 
-/* Pushes a key and its value. It searches, because making the key could fail.
- */
-static bool push_field(lua_State *state, const char *name) {
-  for (lua_pushnil(state); lua_next(state, -2); lua_pop(state, 1)) {
-    if (lua_type(state, -2) == LUA_TSTRING &&
-        strcmp(lua_tostring(state, -2), name) == 0) {
-      return true;
-    }
-  }
-  return false;
-}
-
-/* Reads arg[0], where the standalone interpreter keeps it. */
-static const char *script_name(lua_State *state) {
-  const char *name = lp_anchor_of(state)->script;
-  int top = lua_gettop(state);
-  vm_push_globals(state);
-  if (lua_istable(state, -1) && push_field(state, "arg") &&
-      lua_istable(state, -1)) {
-    lua_rawgeti(state, -1, 0);
-    name = lua_type(state, -1) == LUA_TSTRING ? lua_tostring(state, -1) : name;
-  }
-  lua_settop(state, top);
-  return name != NULL && strcmp(name, "-") == 0 ? "stdin" : name;
-}
-
 static void flush(void *context) {
   lp_recording *recording = context;
   vm_reader reader = lp_reader_of(recording);
@@ -83,11 +59,14 @@ static lineprof_session *start_session(const lp_engine *engine,
   host.flush = flush;
   host.reset = reset;
   host.engine.runtime = runtime;
-  host.script = script_name(state);
+  char *script = lp_find_script(state);
+  host.script = script;
   if (lineprof_options_get(options, "memory") != NULL) {
     host.engine.measures |= engine->memory;
   }
-  return lineprof_session_start(&host, options, error);
+  lineprof_session *session = lineprof_session_start(&host, options, error);
+  free(script);
+  return session;
 }
 
 static void *allocate_zeroed(lineprof_recorder *recorder, size_t size) {

@@ -72,7 +72,6 @@ static inline vm_reader lp_reader_of(const lp_recording *recording) {
 typedef struct lp_anchor {
   lp_recording *recording;
   bool followed_environment;
-  const char *script; /* for an interpreter that has yet to set `arg` */
 } lp_anchor;
 
 extern const char lp_anchor_key;

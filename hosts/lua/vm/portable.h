@@ -25,6 +25,9 @@ lua_State *vm_main_thread(lua_State *state);
 /* Lua 5.1 lets no coroutine yield from under a C function. */
 enum { VM_YIELDS_UNDER_C = LUA_VERSION_NUM > 501 };
 
+/* Before 5.3, the interpreter sets `arg` only after its options have run. */
+enum { VM_SETS_ARG_LATE = LUA_VERSION_NUM < 503 };
+
 /* Defines `name` as the continuation that just calls `function`. */
 #if LUA_VERSION_NUM > 502
 #define VM_CONTINUATION(name, function)                                        \

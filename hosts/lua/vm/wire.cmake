@@ -46,7 +46,7 @@ lineprof_include(linit.c lauxlib.h vm/wiring.h)
 lineprof_wire(linit.c "\n}" " lineprof_wired_libraries(L);@"
   AFTER "LUALIB_API void luaL_open")
 lineprof_include(lua.c lualib.h vm/wiring.h)
-lineprof_wire_start(lua.c "int main" "lineprof_wired_interpreter(NULL, NULL);")
+lineprof_wire_start(lua.c "int main" "lineprof_wired_interpreter(NULL);")
 
 # Loading and freeing functions
 lineprof_wire(lfunc.c "f->source = NULL;" "@ f->lineprof_counters = NULL;")

@@ -72,7 +72,7 @@ void lineprof_wired_free_thread(lineprof_wiring *wiring,
 void lineprof_wired_close(lineprof_wiring *wiring);
 void lineprof_wired_open(struct lua_State *state);
 void lineprof_wired_libraries(struct lua_State *state);
-void lineprof_wired_interpreter(struct lua_State *state, const char *script);
+void lineprof_wired_interpreter(struct lua_State *state);
 #pragma GCC visibility pop
 
 #define LINEPROF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -37,7 +37,7 @@ static void give_hint(int status, void *unused) {
   }
 }
 
-/* The interpreter's own state starts later, once the script is known. */
+/* The interpreter's own state starts later, once it has its libraries. */
 void lineprof_wired_open(lua_State *state) {
   lineprof_error error;
   if (vm_is_opening_private_state() || lineprof_environment() == NULL) {
@@ -48,21 +48,21 @@ void lineprof_wired_open(lua_State *state) {
     return;
   }
   announce_state();
-  if (!lp_follow_environment(state, NULL, &error)) {
+  if (!lp_follow_environment(state, &error)) {
     lineprof_warn("a Lua state is not profiled: ", error.message);
   }
 }
 
 void lineprof_wired_libraries(lua_State *state) { lp_offer_module(state); }
 
-void lineprof_wired_interpreter(lua_State *state, const char *script) {
+void lineprof_wired_interpreter(lua_State *state) {
   lineprof_error error;
   if (state == NULL) {
     is_interpreter = true;
     on_exit(give_hint, NULL);
   } else if (lineprof_environment() != NULL) {
     announce_state();
-    if (!lp_follow_environment(state, script, &error)) {
+    if (!lp_follow_environment(state, &error)) {
       fprintf(stderr, "lineprof: %s\n", error.message);
       exit(2);
     }

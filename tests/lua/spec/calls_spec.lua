@@ -1,5 +1,6 @@
 local counts = require "support.counts"
 local engines = require "support.engines"
+local versions = require "support.versions"
 
 counts.it("direct recursion", [[
 local function fibonacci(n)                     -- calls: 177
@@ -138,7 +139,7 @@ end
 print(depth, message)           -- hits: 1
 ]]
     local depth = tonumber(result.output:match "^(%d+)\t.*stack overflow")
-    assert.is_true(depth > 100000)
+    assert.is_true(depth > (versions.since "5.2" and 100000 or 10000))
     assert.equal(depth, profile:line(3).hits)
     assert.equal(depth, profile:function_named("dive").calls)
     assert.same({ ["math.abs"] = 3 }, profile:callees(8))

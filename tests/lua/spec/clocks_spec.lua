@@ -7,7 +7,7 @@ local sleep = require("native").sleep
 sleep(0.2)
 os.execute("sleep 0.2")
 local pipe = io.popen("sleep 0.2; echo done")
-assert(pipe:read("l") == "done")
+assert(pipe:read() == "done")
 local deadline = os.clock() + 0.1
 repeat until os.clock() > deadline
 ]]
@@ -31,7 +31,7 @@ engines.describe_all("a wait", function(engine)
 
   it("that is short and rare does not go to the work around it", function()
     local profile = engine:profile [[
-local sleep, block = require("native").sleep, ("x"):rep(1 << 16)
+local sleep, block = require("native").sleep, ("x"):rep(65536)
 for _ = 1, 250 do
   local deadline = os.clock() + 0.006
   repeat block:upper() until os.clock() > deadline
@@ -52,7 +52,7 @@ end
     -- A burst is half as long as the time between looks. So if a look at the
     -- sleep claimed the CPU time before it, it would have three quarters.
     local profile = engine:profile([[
-local sleep, block = require("native").sleep, ("x"):rep(1 << 16)
+local sleep, block = require("native").sleep, ("x"):rep(65536)
 for _ = 1, 50 do
   sleep(0.02)
   local stop = os.clock() + 0.005 repeat block:upper() until os.clock() > stop
@@ -118,7 +118,7 @@ require("waits").become(
   it("is left with no hook, timer or thread after a stop", function()
     engine:run([[
 local lineprof, waits = require "lineprof", require "waits"
-local function read(path) return assert(io.open(path)):read("a") end
+local function read(path) return assert(io.open(path)):read("*a") end
 local function traces()
   local status = read "/proc/self/status"
   return status:match "Threads:%s*%d+"

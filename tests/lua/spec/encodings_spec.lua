@@ -3,6 +3,7 @@ local Profile = require "support.profile"
 local Workspace = require "support.workspace"
 local engines = require "support.engines"
 local text = require "support.text"
+local versions = require "support.versions"
 
 local lines = {
   "-- the first line",
@@ -21,15 +22,20 @@ local variants = {
   { "CRLF", (clean:gsub("\n", "\r\n")) },
   { "CR", (clean:gsub("\n", "\r")) },
   { "LFCR", (clean:gsub("\n", "\n\r")) },
-  { "a byte order mark", byte_order_mark .. clean },
   { "a #! line", (clean:gsub("^[^\n]*", "#!/usr/bin/env lua")) },
-  { "both marks", byte_order_mark .. clean:gsub("^[^\n]*", "#!/bin/lua") },
   { "tabs", (clean:gsub("  ", "\t")) },
   { "Latin-1", (clean:gsub("first", "premi\xE8re")) },
   { "no final newline", clean:sub(1, -2) },
   { "spaces in its path", clean, "my scripts/the app.lua" },
   { "UTF-8 in its path", clean, "données/日本語.lua" },
 }
+
+-- Lua 5.1 itself cannot run these.
+if versions.since "5.2" then
+  table.insert(variants, { "a byte order mark", byte_order_mark .. clean })
+  table.insert(variants,
+    { "both marks", byte_order_mark .. clean:gsub("^[^\n]*", "#!/bin/lua") })
+end
 
 local function escaped(source_line)
   return (source_line:gsub("^ +", ""):gsub("%p", "%%%0"))

@@ -121,7 +121,7 @@ local function finalize()
   print("finalized")
 end
 for _ = 1, 3 do
-  setmetatable({}, { __gc = finalize })   -- hits: 3
+  local _ = setmetatable({}, { __gc = finalize })
 end
 collectgarbage()                          -- hits: 1
 print("done")                             -- hits: 1

@@ -13,7 +13,7 @@ local function in_child(name, body)
   local child = native.fork()
   if child == 0 then body() os.exit(3) end
   assert(native.wait(child) == 3)
-  io.open(name, "w"):write(child):close()
+  local file = io.open(name, "w") file:write(child) file:close()
 end
 work(1) native.sleep(0.05)
 in_child("child", function()

@@ -104,7 +104,7 @@ for i = 1, 1e4 do _ = { i } end _ = a(1), b(1), c "#", d "", e {}, f()
   it("is what calls a finalizer", function()
     local profile = engines.dispatch:profile [[
 local function finalize() end
-for _ = 1, 7 do setmetatable({}, { __gc = finalize }) end
+for _ = 1, 7 do local _ = setmetatable({}, { __gc = finalize }) end
 collectgarbage()
 ]]
     assert.equal(7, profile:function_named("finalize").calls)

@@ -81,7 +81,7 @@ local count = 0
 while os.clock() < 0.1 do
   count = coroutine.wrap(step)(count)
 end
-io.open("count", "w"):write(count):close()
+local file = io.open("count", "w") file:write(count) file:close()
 ]], "quiet,every=0.01")
     local count = tonumber(profile.workspace:read "count")
     assert.equal(count, profile:line(4).hits)

@@ -202,8 +202,8 @@ end
       second = stripped "return select('#', ...)",
       ["app.lua"] = [[
 local first, second = loadfile "first", loadfile "second"
-for _ = 1, 17 do first() end    -- hits: 17
-for _ = 1, 19 do second() end   -- hits: 19
+for _ = 1, 17 do first() end    -- hits: 17, before 5.4: 18
+for _ = 1, 19 do second() end   -- hits: 19, before 5.4: 20
 ]],
     }
     counts.check(profile)

@@ -50,7 +50,7 @@ outer()
 
   it("in the VM's own work is the self time of its line", function()
     local profile = engine:profile [[
-local block, copy = ("x"):rep(1 << 16), nil
+local block, copy = ("x"):rep(65536), nil
 local function nothing() end
 local twin = block:sub(1, -2) .. "y"
 for _ = 1, 400 do
@@ -65,7 +65,7 @@ end
 
   it("after a call returns belongs to the calling line", function()
     local profile = engine:profile [[
-local block = ("x"):rep(1 << 16)
+local block = ("x"):rep(65536)
 local twin = block:sub(1, -2) .. "y"
 local function get() return block end
 for _ = 1, 60000 do

@@ -14,7 +14,7 @@ local prelude = ([[
 local native = require "native"
 local function reach(name)
   local file = assert(io.open("reaching", "w"))
-  file:write(native.process_id()):close()
+  file:write(native.process_id()) file:close()
   assert(os.rename("reaching", name))
 end
 ]]):gsub("\n", " ")

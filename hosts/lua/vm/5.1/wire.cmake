@@ -1,6 +1,6 @@
 # What is particular to the wiring of Lua 5.1.
 lineprof_wire(lua.c "lua_gc(L, LUA_GCRESTART, 0);"
-  "@ { int unused; script = collectargs(argv, &unused, &unused, &unused); } if (script >= 0) lineprof_wired_interpreter(L, argv[script]);")
+  "@ lineprof_wired_interpreter(L);")
 lineprof_wire_collector(luaC_step "lua_State *L" L 1)
 lineprof_wire_collector(luaC_fullgc "lua_State *L" L 1)
 lineprof_wire(ldo.c "ci->nresults = nresults;"

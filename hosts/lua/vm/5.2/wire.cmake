@@ -1,6 +1,6 @@
 # What is particular to the wiring of Lua 5.2.
 lineprof_wire(lua.c "lua_gc(L, LUA_GCRESTART, 0);"
-  "@ lineprof_wired_interpreter(L, argv[script]);")
+  "@ lineprof_wired_interpreter(L);")
 lineprof_wire_collector(luaC_forcestep "lua_State *L" L 1)
 lineprof_wire_collector(luaC_fullgc "lua_State *L, int isemergency"
   "L, isemergency" 1)

@@ -1,6 +1,6 @@
 # What is particular to the wiring of Lua 5.3.
 lineprof_wire(lua.c "createargtable(L, argv, argc, script);"
-  "@ lineprof_wired_interpreter(L, NULL);")
+  "@ lineprof_wired_interpreter(L);")
 lineprof_wire_collector(luaC_step "lua_State *L" L "G(L)->gcrunning")
 lineprof_wire_collector(luaC_fullgc "lua_State *L, int isemergency"
   "L, isemergency" 1)

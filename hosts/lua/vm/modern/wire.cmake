@@ -2,7 +2,7 @@
 include(vm/wire.cmake)
 
 lineprof_wire(lua.c "createargtable(L, argv, argc, script);"
-  "@ lineprof_wired_interpreter(L, NULL);")
+  "@ lineprof_wired_interpreter(L);")
 lineprof_wire_collector(luaC_step "lua_State *L" L "gcrunning(G(L))")
 lineprof_wire_collector(luaC_fullgc "lua_State *L, int isemergency"
   "L, isemergency" 1)
