@@ -50,7 +50,7 @@ const char *lp_library_path(const lp_installation *installation,
 }
 
 /* Decimal escapes keep any byte of a path from ending the string. */
-const char *lp_escape_for_lua(const char *text, lp_arena *arena) {
+static const char *escape_for_lua(const char *text, lp_arena *arena) {
   enum { ESCAPE_SIZE = 4 };
   char *escaped = lp_arena_array(arena, strlen(text) + 1, ESCAPE_SIZE);
   for (char *end = escaped; end != NULL && *text != '\0'; text++) {
@@ -62,7 +62,7 @@ const char *lp_escape_for_lua(const char *text, lp_arena *arena) {
 }
 
 const char *lp_module_loader(const char *path, lp_arena *arena) {
-  const char *escaped = path != NULL ? lp_escape_for_lua(path, arena) : NULL;
+  const char *escaped = path != NULL ? escape_for_lua(path, arena) : NULL;
   return escaped == NULL
              ? NULL
              : lp_arena_format(arena,

@@ -22,9 +22,6 @@ const char *lp_module_path(const lp_installation *installation,
 const char *lp_library_path(const lp_installation *installation,
                             const char *name);
 
-/* For use between double quotes; NULL when out of memory. */
-const char *lp_escape_for_lua(const char *text, lp_arena *arena);
-
 /*
  * Returns a Lua expression that loads the module at `path`, whatever
  * package.cpath is; NULL when out of memory.

@@ -76,32 +76,25 @@ static void leave_hint(const lp_script *script, lp_arena *arena) {
 
 /* ---- The interpreter --------------------------------------------------- */
 
-/*
- * Unlike -l, this leaves no global and needs no change to package.cpath. The
- * profile is named after arg[0], which Lua 5.1 and 5.2 have not set yet.
- */
-static const char *make_loader(const char *module, const char *script,
-                               lp_arena *arena) {
+/* Unlike -l, this sets no global and needs no change to package.cpath. */
+static const char *make_loader(const char *module, lp_arena *arena) {
   const char *loader = lp_module_loader(module, arena);
-  const char *name = lp_escape_for_lua(script, arena);
-  return loader == NULL || name == NULL
-             ? NULL
-             : lp_arena_format(arena,
-                               "local given=arg arg=given or{[0]=\"%s\"}"
-                               "package.loaded.lineprof="
-                               "package.loaded.lineprof or %s arg=given",
-                               name, loader);
+  return loader == NULL ? NULL
+                        : lp_arena_format(arena,
+                                          "package.loaded.lineprof="
+                                          "package.loaded.lineprof or %s",
+                                          loader);
 }
 
 /* Each adds the words that name an interpreter, and returns how many, or 0. */
 static size_t choose_stock(const lp_installation *installation,
-                           const char *version, const char *script,
-                           const char **words, lineprof_error *error) {
+                           const char *version, const char **words,
+                           lineprof_error *error) {
   const char *wired_name = strrchr(words[0], '/') + 1;
   const char *module = lp_module_path(installation, version);
   words[0] = lp_arena_format(installation->arena, "lua%s", version);
   words[1] = "-e";
-  words[2] = make_loader(module, script, installation->arena);
+  words[2] = make_loader(module, installation->arena);
   if (words[0] == NULL || words[2] == NULL) {
     lp_out_of_memory(error);
     return 0;
@@ -129,7 +122,7 @@ static size_t choose_interpreter(const lp_script *script, const char **words,
     return 0;
   }
   if (access(words[0], F_OK) != 0) {
-    return choose_stock(&installation, version, script->path, words, error);
+    return choose_stock(&installation, version, words, error);
   }
   leave_hint(script, arena);
   return 1;

@@ -15,16 +15,22 @@ function(lineprof_find_stock_lua version)
   get_property(source GLOBAL PROPERTY lineprof_lua_source_${version})
   if(NOT LINEPROF_STOCK_LUA_${version} AND source)
     file(GLOB files "${source}/l*.c")
-    list(FILTER files EXCLUDE REGEX "/(luac|ltests)[.]c$")
-    add_executable(stock_lua${version} ${files})
-    target_compile_definitions(stock_lua${version} PRIVATE LUA_USE_LINUX)
-    target_compile_options(stock_lua${version} PRIVATE -O2)
-    target_link_libraries(stock_lua${version} PRIVATE m ${CMAKE_DL_LIBS})
-    set_target_properties(
-      stock_lua${version}
-      PROPERTIES ENABLE_EXPORTS ON EXPORT_COMPILE_COMMANDS OFF
-                 OUTPUT_NAME lua${version}
-                 RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    list(FILTER files EXCLUDE REGEX "/(lua|luac|ltests)[.]c$")
+    add_library(stock_vm${version} OBJECT ${files})
+    target_compile_definitions(stock_vm${version} PUBLIC LUA_USE_LINUX)
+    target_compile_options(stock_vm${version} PUBLIC -O2)
+    set_target_properties(stock_vm${version}
+                          PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    foreach(program lua luac)
+      add_executable(stock_${program}${version} "${source}/${program}.c")
+      target_link_libraries(stock_${program}${version}
+                            PRIVATE stock_vm${version} m ${CMAKE_DL_LIBS})
+      set_target_properties(
+        stock_${program}${version}
+        PROPERTIES ENABLE_EXPORTS ON EXPORT_COMPILE_COMMANDS OFF
+                   OUTPUT_NAME ${program}${version}
+                   RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    endforeach()
     set(stock_lua "${CMAKE_CURRENT_BINARY_DIR}/lua${version}" PARENT_SCOPE)
   endif()
 endfunction()
@@ -70,9 +76,9 @@ endfunction()
 # The specs of the host run on every version, as lua5.1.calls and so on. Those
 # of the command and its reports need only one.
 set(host_specs
-    calls clocks control_flow coroutines encodings endings errors fork generated
-    instructions interpreter limits luacheck memory names other_hooks sampling
-    signals snapshots sources start_stop time versions wrap)
+    calls clocks control_flow coroutines debug_library encodings endings errors
+    fork generated instructions interpreter libraries limits memory names
+    other_hooks sampling signals snapshots sources start_stop time versions wrap)
 list(JOIN host_specs "|" host_specs)
 file(GLOB_RECURSE specs CONFIGURE_DEPENDS spec/*_spec.lua
      "${PROJECT_SOURCE_DIR}/tests/package/*_spec.lua")

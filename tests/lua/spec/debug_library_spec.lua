@@ -3,6 +3,8 @@
 local engines = require "support.engines"
 
 local prelude = [[
+table.unpack = table.unpack or unpack
+function table.pack(...) return { n = select("#", ...), ... } end
 local events = {}
 local function record(event, line)
   local info = debug.getinfo(2, "Sn")
@@ -29,7 +31,7 @@ end
 local programs = {
   ["gives as many results as ever"] = [[
 show(debug.gethook())
-show(debug.gethook(coroutine.create(print)))
+show(debug.gethook(coroutine.create(busy)))
 show(pcall(debug.gethook))
 show(table.unpack { debug.gethook() })
 local hook, mask, count = debug.gethook()
@@ -115,7 +117,7 @@ show(debug.gethook(thread))
 show(coroutine.resume(thread))
 show(debug.gethook(thread))
 show(coroutine.resume(thread))
-local main = coroutine.running()
+local main = coroutine.running() or thread -- Lua 5.1 hides it
 coroutine.wrap(function() debug.sethook(main, record, "r") end)()
 busy()
 coroutine.wrap(function() debug.sethook(main) end)()
@@ -129,7 +131,7 @@ show(debug.gethook(thread))
 show(coroutine.resume(thread))
 ]],
   ["refuses wrong arguments in the same words"] = [[
-local thread = coroutine.create(print)
+local thread = coroutine.create(busy)
 for _, call in ipairs {
   function() debug.sethook(1) end,
   function() debug.sethook(1, "l") end,

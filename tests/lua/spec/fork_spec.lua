@@ -29,6 +29,19 @@ local function file_of(workspace, name)
 end
 
 engines.describe_all("a forked child", function(engine)
+  it("is profiled even if it allocates nothing", function()
+    local _, _, workspace = engine:profile [[
+local native = require "native"
+local child = native.fork()
+while child == 0 and os.clock() < 0.1 do end
+if child == 0 then os.exit(0) end
+native.wait(child)
+local file = io.open("child", "w") file:write(child) file:close()
+]]
+    local child = Profile.load(workspace, file_of(workspace, "child"))
+    assert.is_true(child:seconds(3) > 0.03)
+  end)
+
   it("starts from zero, with a timer and a file of its own", function()
     local parent, _, workspace = engine:profile(family)
     assert.equal(3, #workspace:list "lineprof")

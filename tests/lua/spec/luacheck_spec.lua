@@ -51,8 +51,7 @@ describe("luacheck checking Penlight", function()
   it("is unchanged by lineprof run, which names its hot lines", function()
     local workspace = Workspace.new()
     local result =
-      workspace:run(checking_penlight(build.command, "run", "--lua",
-        build.version, "-q", "luacheck"))
+      workspace:run(checking_penlight(build.command, "run", "-q", "luacheck"))
     assert.same(plain, result)
     local profile = Profile.load(workspace, "luacheck.lineprof")
     local listing = profile:listing()

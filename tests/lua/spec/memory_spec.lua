@@ -7,7 +7,7 @@ local versions = require "support.versions"
 local measured = [[
 collectgarbage "stop"
 local count, grown, kept = collectgarbage, {0, 0}, {}
-for index = 1, 1000 do kept[index] = false end
+for index = 1, 3000 do kept[index] = "room among the strings" .. index end
 for round = 0, 1 do
   local start = count "count"
   for index = 1, 1000 * round do kept[index] = { index, index } end
@@ -38,7 +38,7 @@ local block = ("x"):rep(2 ^ 20)
 local function replace()
   return block
 end
-local result = ("a"):gsub("a", replace)
+local result = ("ab"):gsub("a", replace)
 ]], "quiet,memory")
     assert.is_true(profile:line(5).bytes > 1 << 20)
     assert.is_true(profile:line(3).bytes < 1 << 12)

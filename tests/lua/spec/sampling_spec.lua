@@ -66,6 +66,35 @@ while os.clock() < deadline do for _ = 1, 1e4 do first(1.0, 1.0000001) end end
     assert.is_true(profile:share(profile:function_named("first").self_ns) > 0.6)
   end)
 
+  it("just after a jump is not on the line before its target", function()
+    local profile = engine:profile([[
+local t, deadline, never = {}, os.clock() + 0.6, false
+while os.clock() < deadline do for i = 1, 1e5 do
+  if never then
+    t[1] = i
+  end
+  if never then
+    t[2] = i
+  end
+end end
+]], "quiet,clock=cpu")
+    assert.is_true(profile:share(profile:line(4).self_ns
+      + profile:line(7).self_ns) < 0.02)
+  end)
+
+  it("just before a jump's target stays on its own line", function()
+    local profile = engine:profile([[
+local x, y, deadline, always = 0, 0, os.clock() + 0.4, true
+while os.clock() < deadline do for i = 1, 1e4 do
+  if always then
+    x = i ^ 1.3
+  end
+  y = x
+end end
+]], "quiet,clock=cpu")
+    assert.is_true(profile:share(profile:line(4).self_ns) > 0.5)
+  end)
+
   it("is counted, and too few of them get a warning", function()
     local profile = engine:profile("local _ = 1", "quiet,rate=1")
     assert.is_true(profile.samples < 10)

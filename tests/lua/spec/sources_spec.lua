@@ -33,7 +33,7 @@ local function stripped(code)
   local dump = ("io.write(string.dump(load(%q), true))"):format(code)
   return Workspace.new():succeed(versions.since "5.3"
     and { build.stock_lua, "-e", dump }
-    or { "luac" .. build.version, "-s", "-o", "-", "-", input = code }).output
+    or { build.luac, "-s", "-o", "-", "-", input = code }).output
 end
 
 engines.describe("a file", function(engine)

@@ -15,13 +15,16 @@ local suffix = version == "5.4" and "" or version
 local other_lua = os.getenv "TEST_OTHER_LUA"
 local system_modules = other_lua and ";" .. package.cpath or ""
 
+local stock_lua = other_lua or setting "TEST_STOCK_LUA"
+
 return {
   version = version,
   source_directory = setting "TEST_SOURCE_DIR",
   scratch_directory = setting "TEST_SCRATCH_DIR",
   command = directory .. "/bin/lineprof",
   wired_lua = directory .. "/bin/lineprof-lua" .. suffix,
-  stock_lua = other_lua or setting "TEST_STOCK_LUA",
+  stock_lua = stock_lua,
+  luac = stock_lua:gsub("lua([^/]*)$", "luac%1"),
   stock_only = os.getenv "TEST_STOCK_ONLY" ~= nil,
   module_path = directory .. "/lib/lua/" .. version .. "/?.so",
   test_module_path = directory .. "/tests/lua/modules" .. suffix .. "/?.so"

@@ -84,9 +84,10 @@ local function generate(seed, used)
     self.callees[#self.callees + 1] = name
   end
   parts[#parts + 1] = ending:format(table.concat(self.callees, ", ", 2))
-  -- Lua 5.1 refuses a call's parenthesis on a line of its own.
-  return (table.concat(parts, "\n")
-    :gsub("\n+%(", not versions.since "5.2" and " (" or "%0"))
+  -- Lua 5.1 refuses a call's parenthesis on a new line, and empty statements.
+  local text = table.concat(parts, "\n")
+  return versions.since "5.2" and text
+    or (text:gsub("\n+%(", " ("):gsub(";(%s+);", ";%1"))
 end
 
 return generate

@@ -57,7 +57,7 @@ static lineprof_activity interrupt(void *context,
   lp_recording *recording = context;
   lp_tracer *tracer = lp_tracer_of(recording);
   tracer->due = true;
-  if (!tracer->on && registers != NULL) {
+  if (!tracer->on && lp_may_reach(registers)) {
     reach(tracer, registers);
   } else if (!tracer->on) {
     lp_heap_summon(&recording->heap);

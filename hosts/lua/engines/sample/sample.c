@@ -26,7 +26,7 @@ static lineprof_activity interrupt(void *context,
   lp_recording *recording = context;
   sample_state *own = recording->own;
   own->due = true;
-  lineprof_activity activity = registers != NULL
+  lineprof_activity activity = lp_may_reach(registers)
                                    ? lp_reach(&own->stock, one_shot, registers)
                                    : LINEPROF_ACTIVITY_IDLE;
   if (activity == LINEPROF_ACTIVITY_HIDDEN) {
