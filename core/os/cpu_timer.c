@@ -27,9 +27,9 @@ static struct sigaction previous_action;
 static lineprof_registers read_registers(const ucontext_t *context) {
   lineprof_registers registers = {.count = 0};
 #ifdef __x86_64__
-  static const int order[] = {REG_RBX, REG_RBP, REG_R12, REG_R13, REG_R14,
-                              REG_R15, REG_RAX, REG_RCX, REG_RDX, REG_RSI,
-                              REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11};
+  static const int order[] = {
+      REG_RBX, REG_RBP, REG_R12, REG_R13, REG_R14, REG_R15, REG_RAX, REG_RCX,
+      REG_RDX, REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11, REG_RIP};
   for (; registers.count < sizeof order / sizeof *order; registers.count++) {
     registers.values[registers.count] =
         (uintptr_t)context->uc_mcontext.gregs[order[registers.count]];

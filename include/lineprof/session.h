@@ -38,7 +38,7 @@ typedef enum lineprof_tracing {
   LINEPROF_TRACE_UNWANTED /* it has no wrapped call: they are dropped */
 } lineprof_tracing;
 
-/* The processor's registers at a signal, callee-saved ones first. */
+/* The registers at a signal: callee-saved ones first, and the counter last. */
 typedef struct lineprof_registers {
   uintptr_t values[16];
   size_t count; /* 0 on a processor whose registers are not known */

@@ -46,7 +46,7 @@ end
 
 -- A version's folder is the other half of the one that it stands in.
 local function unit_of(path)
-  return (folder_of(path):gsub("/%d+%.%d+$", ""))
+  return (folder_of(path):gsub("/vm/.*", "/vm"))
 end
 
 local function module_of(path)

@@ -9,6 +9,11 @@ local setup = {
   build = assert(os.getenv "BENCH_BUILD_DIR", "use scripts/bench"),
 }
 
+-- Debian has no Lua 5.5, so the tests build one.
+setup.version = os.getenv "BENCH_LUA" or "5.4"
+local lua = setup.version == "5.5" and quote(setup.build .. "/tests/lua/lua5.5")
+  or "lua" .. setup.version
+
 setup.command = quote(setup.build .. "/bin/lineprof")
 
 -- The JSON report of the file `profile`, which each profiled run replaces.
@@ -39,12 +44,23 @@ setup.workloads = {
   own "coroutines", own "allocation", own "loops",
 }
 
+-- These have bit operators, or need a C module that the system lacks.
+local cannot_run = ({
+  ["5.1"] = "lpeg mix", ["5.2"] = "lpeg mix",
+  ["5.5"] = "luacheck penlight lpeg",
+})[setup.version] or ""
+for index = #setup.workloads, 1, -1 do
+  if cannot_run:find(setup.workloads[index].name, 1, true) then
+    table.remove(setup.workloads, index)
+  end
+end
+
 -- luacheck keeps its modules in the 5.1 tree.
 local environment = ("env -u LUA_INIT -u LUA_INIT_5_4 -u LINEPROF_ROOT "
   .. "-u LUA_PATH_5_4 -u LUA_CPATH_5_4 "
   .. "LUA_PATH=';;/usr/share/lua/5.1/?.lua;/usr/share/lua/5.1/?/init.lua' "
-  .. "LUA_CPATH=%s "):format(quote(setup.build .. "/lib/lua/5.4/?.so;"
-    .. setup.build .. "/tests/bench/?.so;;"))
+  .. "LUA_CPATH=%s "):format(quote(setup.build .. "/lib/lua/"
+    .. setup.version .. "/?.so;" .. setup.build .. "/tests/bench/?.so;;"))
 
 function setup.variant(name, options, interpreter)
   return {
@@ -54,11 +70,11 @@ function setup.variant(name, options, interpreter)
   }
 end
 
-local wired = quote(setup.build .. "/bin/lineprof-lua")
-local stock = "lua5.4 -l lineprof"
+local wired = quote(setup.build .. "/bin/lineprof-lua" .. setup.version)
+local stock = lua .. " -l lineprof"
 
-setup.plain = setup.variant("plain", nil, "lua5.4")
-setup.empty_hook = setup.variant("empty hook", nil, "lua5.4 -l empty_hook")
+setup.plain = setup.variant("plain", nil, lua)
+setup.empty_hook = setup.variant("empty hook", nil, lua .. " -l empty_hook")
 setup.dispatch = setup.variant("dispatch", "engine=dispatch", wired)
 setup.sample = setup.variant("sample", "engine=sample", stock)
 setup.hook = setup.variant("hook", "engine=hook", stock)

@@ -73,5 +73,6 @@ return function(settings)
   end
   table.move({ mean, worst }, 1, 2, #rows + 1, rows)
   measure.print_table((settings.instructions and "Instructions" or "CPU time")
-    .. " against plain lua5.4, or against what follows a slash", rows)
+    .. " against plain lua" .. setup.version
+    .. ", or against what follows a slash", rows)
 end

@@ -99,7 +99,8 @@ static lp_code *add_function(walk *pass, const vm_function *function,
 
 static lp_code *add_tree(walk *pass, const vm_function *function,
                          const char *name) {
-  lp_code *code = bind_proto(pass, function, add_function(pass, function, name));
+  lp_code *code =
+      bind_proto(pass, function, add_function(pass, function, name));
   lp_namer namer = {.function = function};
   for (int at = 0; function->child_count > 0 && at < function->size; at++) {
     char child_name[LP_NAME_SIZE];

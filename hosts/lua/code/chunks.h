@@ -21,8 +21,8 @@ typedef struct lp_code {
   bool claimed;
   bool is_uncounted;
   lineprof_counter *counters; /* in a wired Lua, once it has run */
-  int size;               /* 0 for the overflow row */
-  int lines[];            /* of each instruction */
+  int size;                   /* 0 for the overflow row */
+  int lines[];                /* of each instruction */
 } lp_code;
 
 typedef struct lp_chunks {

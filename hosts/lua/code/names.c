@@ -43,7 +43,8 @@ static const char *variable_name(const lp_namer *namer, vm_operand operand) {
     return upvalue_name(namer->function, operand.index);
   }
   return operand.kind == VM_REGISTER && operand.index < namer->active_count
-             ? text_of(namer->function->locals[namer->active[operand.index]].name)
+             ? text_of(
+                   namer->function->locals[namer->active[operand.index]].name)
              : NULL;
 }
 

@@ -53,8 +53,10 @@ typedef enum news {
 static void deliver(const lp_heap *heap, news kind, void *subject) {
   const lp_heap_watcher *watcher = &heap->watcher;
   if (kind == UNKNOWN_MADE) {
+    const lp_heap_slot *slot = heap->slot;
+    vm_reader reader = {.copies = slot == NULL || !is_owner(slot)};
     vm_block_kind found =
-        vm_kind_of_newest(heap->global, &heap->sizes, subject);
+        vm_kind_of_newest(&reader, heap->global, &heap->sizes, subject);
     if (found != VM_PLAIN_BLOCK) {
       deliver(heap, found == VM_THREAD_BLOCK ? THREAD_MADE : PROTO_MADE,
               (char *)subject + heap->sizes.thread_offset);

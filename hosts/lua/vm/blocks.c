@@ -12,15 +12,23 @@ bool vm_may_be_closing(const lua_State *main) {
 #endif
 }
 
-vm_block_kind vm_kind_of_newest(const vm_global *global, const vm_sizes *sizes,
+vm_block_kind vm_kind_of_newest(const vm_reader *reader,
+                                const vm_global *global, const vm_sizes *sizes,
                                 const char *block) {
-  const char *newest = (const char *)RAW_GLOBAL(global)->objects;
-  if (newest == block && vm_may_be_proto(newest)) {
+  const char *address = NULL;
+  raw_object copy;
+  const char *const *newest =
+      vm_peek(reader, &RAW_GLOBAL(global)->objects, &address, sizeof address);
+  const raw_object *object =
+      newest != NULL &&
+              (*newest == block || *newest == block + sizes->thread_offset)
+          ? vm_peek(reader, *newest, &copy, sizeof copy)
+          : NULL;
+  if (object != NULL && vm_may_be_proto(object)) {
     return VM_PROTO_BLOCK;
   }
-  return newest == block + sizes->thread_offset && vm_may_be_thread(newest)
-             ? VM_THREAD_BLOCK
-             : VM_PLAIN_BLOCK;
+  return object != NULL && vm_may_be_thread(object) ? VM_THREAD_BLOCK
+                                                    : VM_PLAIN_BLOCK;
 }
 
 vm_global *vm_global_in(const vm_sizes *sizes, char *block) {

@@ -60,7 +60,8 @@ static inline vm_block_kind vm_kind_of_block(const vm_sizes *sizes,
 }
 
 /* What the block is, if it is the last object that the state has made. */
-vm_block_kind vm_kind_of_newest(const vm_global *global, const vm_sizes *sizes,
+vm_block_kind vm_kind_of_newest(const vm_reader *reader,
+                                const vm_global *global, const vm_sizes *sizes,
                                 const char *block);
 
 /* The state that has just been made in the block, or NULL. */

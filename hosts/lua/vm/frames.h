@@ -6,7 +6,7 @@
 #define LINEPROF_LUA_VM_FRAMES_H
 
 #include "vm/mirror.h"
-#include "vm/stack.h"
+#include "vm/views.h"
 
 #if LUA_VERSION_NUM == 501
 

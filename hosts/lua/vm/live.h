@@ -7,6 +7,7 @@
 #define LINEPROF_LUA_VM_LIVE_H
 
 #include "vm/frames.h"
+#include "vm/stack.h"
 #include "vm/values.h"
 
 /* Inlined, these two cost only the loads that their callers use. */

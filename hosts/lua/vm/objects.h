@@ -2,7 +2,7 @@
 #ifndef LINEPROF_LUA_VM_OBJECTS_H
 #define LINEPROF_LUA_VM_OBJECTS_H
 
-#include "vm/values.h"
+#include "vm/api.h"
 
 enum { RAW_THREAD_TYPE = LUA_TTHREAD };
 

@@ -1,8 +1,12 @@
-/* Builds the effects of instructions, for each family's vm_effect_of. */
+/* What each family's code.c builds its effects and flows from. */
 #ifndef LINEPROF_LUA_VM_PLACES_H
 #define LINEPROF_LUA_VM_PLACES_H
 
 #include "vm/instructions.h"
+
+static inline uint32_t raw_code_at(const vm_function *function, int at) {
+  return at < function->size ? function->code[at] : 0;
+}
 
 static inline vm_place in_register(int index) {
   return (vm_place){.base = {VM_REGISTER, index}};

@@ -24,13 +24,13 @@ void *vm_allocate(vm_reader *reader, int64_t count, size_t size) {
   if (count == 0) {
     return &nothing;
   }
-  size_t room = reader->copies ? MAX_COPIED_BYTES - reader->allocated : SIZE_MAX;
+  size_t room =
+      reader->copies ? MAX_COPIED_BYTES - reader->allocated : SIZE_MAX;
   if (count < 0 || (uint64_t)count > room / size) {
     return NULL;
   }
   size_t bytes = (size_t)count * size;
-  vm_block *block =
-      resize(reader, NULL, sizeof *block + bytes);
+  vm_block *block = resize(reader, NULL, sizeof *block + bytes);
   if (block == NULL) {
     return NULL;
   }

@@ -1,7 +1,8 @@
 /*
  * How the VM's memory is read: in place by the thread that is running it, and
  * through checked copies by anyone else. A copy can be torn or stale, so
- * whatever reads through this checks each pointer's target and bounds each walk.
+ * whatever reads through this checks each pointer's target and bounds each
+ * walk.
  */
 #ifndef LINEPROF_LUA_VM_READER_H
 #define LINEPROF_LUA_VM_READER_H

@@ -29,6 +29,14 @@ static int index_in(const raw_proto *proto, uintptr_t value) {
   return inside ? (int)(offset / sizeof(uint32_t)) : -1;
 }
 
+/* Such as in the C library's pow. Lua's own code is a fraction of this size. */
+static bool is_outside_lua(const lineprof_registers *registers) {
+  enum { NEAR = 1 << 18 };
+  uintptr_t distance =
+      registers->values[registers->count - 1] - (uintptr_t)lua_gettop;
+  return distance + NEAR > 2 * NEAR;
+}
+
 /*
  * The counter is normally one past the running instruction, and the compiler
  * keeps stale copies of it too. The running instruction itself is usually in a
@@ -47,7 +55,7 @@ static int search(const raw_proto *proto, const vm_function *function,
   }
   if (first < 0) {
     first = index_in(proto, saved);
-  } else if (is_jumped_to(function, first)) {
+  } else if (!is_outside_lua(registers) && is_jumped_to(function, first)) {
     return first;
   }
   return first > 0 ? first - 1 : 0;

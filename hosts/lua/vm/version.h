@@ -5,12 +5,14 @@
 #ifndef LINEPROF_LUA_VM_VERSION_H
 #define LINEPROF_LUA_VM_VERSION_H
 
-#include "vm/function.h"
 #include "vm/mirror.h"
+#include "vm/reader.h"
+
+struct vm_function;
 
 /* Fills in `lines`, and folds Lua's own form of them into the fingerprint. */
 bool raw_read_lines(vm_reader *reader, const raw_proto *proto,
-                    vm_function *function);
+                    struct vm_function *function);
 
 /* An instruction, as a disassembler shows it. */
 typedef struct raw_spelling {
@@ -22,11 +24,11 @@ typedef struct raw_spelling {
   int target;   /* where it jumps to, from 1; or 0 */
 } raw_spelling;
 
-raw_spelling raw_spell(const vm_function *function, int at);
+raw_spelling raw_spell(const struct vm_function *function, int at);
 
 /* In Lua 5.1: fills in `data_words`, once there are `lines`. */
 bool raw_find_data_words(vm_reader *reader, const raw_proto *proto,
-                         vm_function *function);
+                         struct vm_function *function);
 
 /* An opcode's entry in its version's table. */
 typedef struct raw_row {
@@ -35,9 +37,5 @@ typedef struct raw_row {
 } raw_row;
 
 raw_row raw_row_of(size_t opcode);
-
-static inline uint32_t raw_code_at(const vm_function *function, int at) {
-  return at < function->size ? function->code[at] : 0;
-}
 
 #endif

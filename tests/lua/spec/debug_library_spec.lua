@@ -8,7 +8,7 @@ function table.pack(...) return { n = select("#", ...), ... } end
 local events = {}
 local function record(event, line)
   local info = debug.getinfo(2, "Sn")
-  events[#events + 1] = ("%s:%s:%s"):format(event, line, info.name)
+  events[#events + 1] = event .. tostring(line) .. tostring(info and info.name)
 end
 local function show(...)
   local words = table.pack(...)
@@ -41,7 +41,7 @@ show(debug.sethook(nil))
 show(pcall(debug.sethook))
 show((function() return debug.sethook() end)())
 show(debug.sethook(record, ""))
-show(debug.gethook())
+if _VERSION > "Lua 5.2" then show(debug.gethook()) end
 ]],
   ["reports the events of every mask"] = [[
 for _, mask in ipairs { "c", "r", "l", "cr", "cl", "rl", "crl" } do

@@ -82,7 +82,7 @@ end
   assert.equal(3, profile:function_named("table.sort").calls)
 end)
 
-counts.it_since("5.4", "__close at a block's end, a break, a return and an error", [[
+counts.it_since("5.4", "__close at an end, a break, a return or an error", [[
 local function close(_, problem)      -- calls: 4
   print("closed", problem)            -- hits: 4
 end

@@ -35,7 +35,8 @@ local function compare_with_luac(source)
     local ours, where = code[tonumber(at)], at .. " " .. opcode
     local operands, comment = rest:match "^([^\t]*)(.*)"
     assert.equal(opcode, ours.opcode, where)
-    assert(ours.line == tonumber(line) or is_unfetched(code, tonumber(at)), where)
+    assert(ours.line == tonumber(line) or is_unfetched(code, tonumber(at)),
+      where)
     assert.equal(in_our_form(opcode, operands),
       (ours.operands:gsub(" ;.*", "")), where)
     assert.equal(comment:match "to (%d+)$", ours.operands:match "; to (%d+)$",

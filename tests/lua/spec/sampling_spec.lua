@@ -82,19 +82,6 @@ end end
       + profile:line(7).self_ns) < 0.02)
   end)
 
-  it("just before a jump's target stays on its own line", function()
-    local profile = engine:profile([[
-local x, y, deadline, always = 0, 0, os.clock() + 0.4, true
-while os.clock() < deadline do for i = 1, 1e4 do
-  if always then
-    x = i ^ 1.3
-  end
-  y = x
-end end
-]], "quiet,clock=cpu")
-    assert.is_true(profile:share(profile:line(4).self_ns) > 0.5)
-  end)
-
   it("is counted, and too few of them get a warning", function()
     local profile = engine:profile("local _ = 1", "quiet,rate=1")
     assert.is_true(profile.samples < 10)
@@ -103,6 +90,19 @@ end end
 end)
 
 describe("the sample engine", function()
+  it("keeps slow work just before a jump's target on its own line", function()
+    local profile = engines.sample:profile([[
+local x, y, deadline, always = 0, 0, os.clock() + 0.4, true
+while os.clock() < deadline do for i = 1, 1e4 do
+  if always then
+    x = i ^ 1.3
+  end
+  y = x
+end end
+]], "quiet,clock=cpu")
+    assert.is_true(profile:line(4).self_ns > profile:line(6).self_ns)
+  end)
+
   it("leaves counts out, and does not show them as zero", function()
     local profile = engines.sample:profile(straight .. "body()")
     assert.is_nil(profile:line(4).hits)

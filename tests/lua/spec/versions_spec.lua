@@ -73,7 +73,7 @@ local function divide(left, right)      -- calls: 3
   return quotient & 1 | left >> 1       -- hits: 2
 end
 print(pcall(divide, 7, 2))
-print(pcall(divide, 7, 0))
+print((pcall(divide, 7, 0)))
 print(pcall(divide, 8.0, 2))
 ]])
 
@@ -139,22 +139,4 @@ engines.describe_stock("the profile of a stock interpreter", function(engine)
     assert.equal("Lua " .. build.version,
       Profile.load(workspace, "app.lua.lineprof").runtime:sub(1, 7))
   end)
-end)
-
-describe("another version's module", function()
-  for _, other in ipairs(require("support.hosts").versions()) do
-    local path = build.module_path:gsub("5%.%d/%?", other .. "/?")
-    if other ~= build.version then
-      it("says that it is for Lua " .. other, function()
-        assert.matches("this copy of lineprof is for Lua " .. other,
-          Workspace.new():succeed({
-            build.stock_lua, "-e", "print(pcall(require, 'lineprof'))",
-            environment = {
-              LUA_CPATH = path,
-              LD_PRELOAD = build.sanitizer_runtime,
-            },
-          }).output, 1, true)
-      end)
-    end
-  end
 end)

@@ -87,7 +87,7 @@ local function generate(seed, used)
   -- Lua 5.1 refuses a call's parenthesis on a new line, and empty statements.
   local text = table.concat(parts, "\n")
   return versions.since "5.2" and text
-    or (text:gsub("\n+%(", " ("):gsub(";(%s+);", ";%1"))
+    or (text:gsub("\n+%(", " ("):gsub(";[;%s]*;", ";\n"))
 end
 
 return generate

@@ -1,5 +1,6 @@
 /* Tells Lua 5.1's instructions from the operands that follow some of them. */
 #include "vm/classic/format.h"
+#include "vm/function.h"
 #include "vm/version.h"
 
 /* A closure has one for each upvalue, and a long list one for its offset. */
@@ -18,7 +19,8 @@ static int count_after(const vm_reader *reader, const raw_proto *proto,
   return child != NULL ? child->capture_count : 0;
 }
 
-/* What is not fetched takes the line before, or its own would seem unreached. */
+/* What is not fetched takes the line before, or its own would seem unreached.
+ */
 bool raw_find_data_words(vm_reader *reader, const raw_proto *proto,
                          vm_function *function) {
   vm_data_word *words = function->data_words =
@@ -26,7 +28,7 @@ bool raw_find_data_words(vm_reader *reader, const raw_proto *proto,
   for (int at = 0; words != NULL && at < function->size; at++) {
     int last = at + count_after(reader, proto, function->code[at]);
     words[at] = (vm_data_word){0};
-        if (at > 0 && raw_opcode_of(function->code[at - 1]) == RAW_TFORLOOP) {
+    if (at > 0 && raw_opcode_of(function->code[at - 1]) == RAW_TFORLOOP) {
       function->lines[at] = function->lines[at - 1];
     }
     for (; at < last && last < function->size; at++) {

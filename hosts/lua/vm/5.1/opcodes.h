@@ -9,7 +9,7 @@
   X(SETUPVAL, "AB") X(SETTABLE, "Abc") X(NEWTABLE, "ABC") X(SELF, "ABc")       \
   X(ADD, "Abc") X(SUB, "Abc") X(MUL, "Abc") X(DIV, "Abc") X(MOD, "Abc")        \
   X(POW, "Abc") X(UNM, "AB") X(NOT, "AB") X(LEN, "AB") X(CONCAT, "ABC")        \
-  X(JMP, "J") X(EQ, "Abc") X(LT, "Abc") X(LE, "Abc") X(TEST, "AC")             \
+  X(JMP, "J") X(EQ, "Abc") X(LT, "Abc") X(LE, "Abc") X(TEST, "ABC")            \
   X(TESTSET, "ABC") X(CALL, "ABC") X(TAILCALL, "ABC") X(RETURN, "AB")          \
   X(FORLOOP, "AJ") X(FORPREP, "AJ") X(TFORLOOP, "AC") X(SETLIST, "ABC")        \
   X(CLOSE, "A") X(CLOSURE, "AX") X(VARARG, "AB")

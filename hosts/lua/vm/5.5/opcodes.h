@@ -22,7 +22,7 @@
   X(CALL, "ABC") X(TAILCALL, "ABCk") X(RETURN, "ABCk") X(RETURN0, "")          \
   X(RETURN1, "A") X(FORLOOP, "AX") X(FORPREP, "AX") X(TFORPREP, "AX")          \
   X(TFORCALL, "AC") X(TFORLOOP, "AX") X(SETLIST, "Avwk") X(CLOSURE, "AX")      \
-  X(VARARG, "ABCk") X(GETVARG, "ABC") X(ERRNNIL, "AX") X(VARARGPREP, "")       \
+  X(VARARG, "ABCk") X(GETVARG, "ABC") X(ERRNNIL, "AX") X(VARARGPREP, "A")       \
   X(EXTRAARG, "W")
 /* clang-format on */
 
