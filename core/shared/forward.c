@@ -8,5 +8,5 @@
   __attribute__((used)) static __typeof__(name) *find_##name(void) {           \
     return lp_shared_##name;                                                   \
   }                                                                            \
-  __typeof__(name) name __attribute__((ifunc("find_" #name)));
+  __typeof__(name)(name) __attribute__((ifunc("find_" #name)));
 LP_SHARED_FUNCTIONS(FORWARD)
