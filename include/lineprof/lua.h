@@ -1,5 +1,5 @@
 /*
- * lineprof for programs that embed Lua 5.4.
+ * lineprof for programs that embed Lua 5.1 to 5.5.
  *
  * Link `lineprof_lua` beside your Lua for the `hook` and `sample` engines, or
  * link the wired Lua library instead of yours to have `dispatch` too.
