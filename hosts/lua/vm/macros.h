@@ -15,9 +15,9 @@
 
 /* Where `L` is certain to be the thread that runs. */
 #define LINEPROF_SETTLE(L)                                                     \
-  if (LINEPROF_OF(L)->is_awake &&                                              \
-      LINEPROF_UNLIKELY(LINEPROF_DUE(LINEPROF_OF(L)) ||                        \
-                        LINEPROF_OF(L)->running != L))                         \
+  if (LINEPROF_UNLIKELY(LINEPROF_DUE(LINEPROF_OF(L)) ||                        \
+                        LINEPROF_OF(L)->running != L) &&                       \
+      LINEPROF_OF(L)->is_awake)                                                \
   lineprof_wired_settle(LINEPROF_OF(L), L)
 
 #define LINEPROF_WHEN_ON(L, event, ...)                                        \
@@ -29,7 +29,7 @@
 #define LINEPROF_ENTER(L)                                                      \
   const lineprof_counter *const lineprof_position = LINEPROF_OF(L)->position;  \
   const int lineprof_entered =                                                 \
-      LINEPROF_OF(L)->is_awake && LINEPROF_OF(L)->running != L;                \
+      LINEPROF_OF(L)->running != L && LINEPROF_OF(L)->is_awake;                \
   if (lineprof_entered)                                                        \
   lineprof_wired_enter(LINEPROF_OF(L), L)
 
@@ -63,7 +63,6 @@
 #define LINEPROF_FIND_COUNTERS(then)                                           \
   {                                                                            \
     lineprof_counter *counters;                                                \
-    lineprof = LINEPROF_OF(L);                                                 \
     lineprof_bias = 0;                                                         \
     if (lineprof->counting &&                                                  \
         (__builtin_expect((counters = cl->p->lineprof_counters) != NULL, 1) || \

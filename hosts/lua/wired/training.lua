@@ -99,7 +99,15 @@ local function handle_text(count)
   end
 end
 
+-- Older versions cannot compile these operators, and do without.
+local mix_bits = _VERSION >= "Lua 5.3" and load [[
+local hash = 5381
+for index = 1, 4000 do
+  hash = ((hash << 5) + hash ~ index // 2) & 0xffffff
+end]] or type
+
 for _ = 1, 30 do
+  mix_bits(0)
   use_objects(2000)
   compute(4000)
   traverse(14)

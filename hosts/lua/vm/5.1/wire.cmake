@@ -8,3 +8,7 @@ lineprof_wire(ldo.c "ci->nresults = nresults;"
 lineprof_wire(ldo.c "ci->nresults = nresults;" "@ LINEPROF_CALL(L, curr_func(L)->c.f);"
   AFTER "L->base = ci->base = ci->func + 1;")
 lineprof_wire(lvm.c "ra = RA(i);" "LINEPROF_FETCHED() @" AFTER "luaV_execute (")
+foreach(place "traceexec(L, pc)" "switch (luaD_precall(L, ra, nresults))"
+              "switch (luaD_precall(L, ra, LUA_MULTRET))")
+  lineprof_wire(lvm.c "  base = L->base;" "@ LINEPROF_LOOK()" AFTER "${place}")
+endforeach()

@@ -8,3 +8,7 @@ lineprof_wire(ldo.c "ci->callstatus = 0;" "@ LINEPROF_CALL(L, f);")
 lineprof_wire(ldo.c "ci->callstatus = CIST_LUA;"
   "@ LINEPROF_CALL(L, p->lineprof_counters);")
 lineprof_wire(lvm.c "ra = RA(i);" "LINEPROF_FETCHED() @" AFTER "luaV_execute (")
+foreach(call CALL TAILCALL)
+  lineprof_wire(lvm.c "base = ci->u.l.base;" "{ @ LINEPROF_LOOK() }"
+    AFTER "vmcase(OP_${call},")
+endforeach()

@@ -16,6 +16,7 @@ lineprof_wire(lvm.c "\n\n" "\n#undef GETARG_sBx\n" AFTER "#include \"lvm.h\"")
 lineprof_wire(lvm.c "\n\n" "\n#define GETARG_sBx LINEPROF_OFFSET\n"
   AFTER "#undef GETARG_sBx")
 lineprof_wire_start(lvm.c luaV_execute "LINEPROF_LOCALS;")
-lineprof_wire(lvm.c "k = cl->p->k;" "@ LINEPROF_REFRESH()")
+lineprof_wire(lvm.c "k = cl->p->k;" "@ LINEPROF_NEW_FRAME()")
+lineprof_wire(lvm.c "{x;};" "@ LINEPROF_LOOK()")
 
 include(vm/${version}/wire.cmake)

@@ -47,32 +47,35 @@
 /* ---- The dispatch loop ------------------------------------------------- */
 
 #define LINEPROF_LOCALS                                                        \
-  lineprof_wiring *lineprof;                                                   \
-  uintptr_t lineprof_bias;                                                     \
-  unsigned lineprof_epoch
+  lineprof_wiring *lineprof = LINEPROF_OF(L);                                  \
+  unsigned lineprof_epoch = L->lineprof_epoch;                                 \
+  uintptr_t lineprof_bias
 
 #define LINEPROF_SET_TRAPS(L) L->lineprof_epoch++
 
-#define LINEPROF_REFRESH()                                                     \
+#define LINEPROF_RELOAD()                                                      \
   {                                                                            \
+    LINEPROF_SETTLE(L);                                                        \
+    lineprof = LINEPROF_OF(L);                                                 \
     lineprof_epoch = L->lineprof_epoch;                                        \
     LINEPROF_FIND_COUNTERS((void)0)                                            \
   }
 
-#define LINEPROF_IS_TRAPPED                                                    \
-  LINEPROF_UNLIKELY(lineprof_epoch != L->lineprof_epoch)
+/* Wherever Lua reloads `base`: those are the places after other code has run.
+ */
+#define LINEPROF_LOOK()                                                        \
+  if (LINEPROF_UNLIKELY(lineprof_epoch != L->lineprof_epoch))                  \
+  LINEPROF_RELOAD()
+
+#define LINEPROF_NEW_FRAME()                                                   \
+  LINEPROF_LOOK()                                                              \
+  else LINEPROF_FIND_COUNTERS((void)0)
 
 /* After Lua's hook, which may yield and have the instruction fetched again. */
 #define LINEPROF_FETCHED()                                                     \
-  {                                                                            \
-    if (LINEPROF_IS_TRAPPED) {                                                 \
-      LINEPROF_SETTLE(L);                                                      \
-      LINEPROF_REFRESH()                                                       \
-    }                                                                          \
-    if (lineprof_bias) {                                                       \
-      LINEPROF_HERE->fetched++;                                                \
-      LINEPROF_STORE(lineprof, LINEPROF_HERE);                                 \
-    }                                                                          \
+  if (lineprof_bias) {                                                         \
+    LINEPROF_HERE->fetched++;                                                  \
+    LINEPROF_STORE(lineprof, LINEPROF_HERE);                                   \
   }
 
 /*
@@ -81,12 +84,12 @@
  */
 #define LINEPROF_OFFSET(i)                                                     \
   __extension__({                                                              \
-    if (LINEPROF_IS_TRAPPED)                                                   \
-      LINEPROF_REFRESH()                                                       \
+    if (LINEPROF_UNLIKELY(LINEPROF_DUE(lineprof) ||                            \
+                          lineprof_epoch != L->lineprof_epoch)) {              \
+      LINEPROF_RELOAD()                                                        \
+    }                                                                          \
     if (lineprof_bias)                                                         \
       LINEPROF_HERE->taken++;                                                  \
-    if (LINEPROF_UNLIKELY(LINEPROF_DUE(lineprof)))                             \
-      lineprof_epoch--;                                                        \
     GETARG_Bx(i) - MAXARG_sBx;                                                 \
   })
 

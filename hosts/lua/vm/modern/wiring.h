@@ -36,7 +36,7 @@
 #define LINEPROF_LOCALS                                                        \
   static const void *const lineprof_counting[NUM_OPCODES] = {                  \
       RAW_OPCODES(LINEPROF_LABEL)};                                            \
-  lineprof_wiring *lineprof;                                                   \
+  lineprof_wiring *lineprof = LINEPROF_OF(L);                                  \
   const void *const *lineprof_table;                                           \
   uintptr_t lineprof_bias
 
@@ -54,10 +54,16 @@
   ci->u.l.trap = 1
 
 /* Starting, pausing and stopping set `trap` in every running function. */
+#define LINEPROF_RELOAD()                                                      \
+  {                                                                            \
+    lineprof = LINEPROF_OF(L);                                                 \
+    LINEPROF_REFRESH()                                                         \
+  }
+
 #define LINEPROF_TRAPPED()                                                     \
   {                                                                            \
     LINEPROF_SETTLE(L);                                                        \
-    LINEPROF_REFRESH()                                                         \
+    LINEPROF_RELOAD()                                                          \
   }
 
 #define LINEPROF_TAKEN()                                                       \
@@ -69,7 +75,7 @@
 #define LINEPROF_TAKEN_AFTER_CALL()                                            \
   {                                                                            \
     if (LINEPROF_UNLIKELY(trap))                                               \
-      LINEPROF_REFRESH()                                                       \
+      LINEPROF_RELOAD()                                                        \
     LINEPROF_TAKEN();                                                          \
   }
 
