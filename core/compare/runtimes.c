@@ -23,9 +23,9 @@ static lp_text version_of(const char *runtime) {
   return (lp_text){runtime, size};
 }
 
-bool lp_share_instructions(const lineprof_profile *one,
-                           const lineprof_profile *other) {
-  return is_same(version_of(one->runtime), version_of(other->runtime));
+bool lp_share_instructions(const lineprof_profile *first,
+                           const lineprof_profile *second) {
+  return is_same(version_of(first->runtime), version_of(second->runtime));
 }
 
 /* After the last name, `*list` is NULL. */

@@ -13,8 +13,8 @@ bool lp_share_language(const lineprof_profile *one,
  * where the runtimes' names differ only after their second dot, as 1.2.3 and
  * 1.2.4 do.
  */
-bool lp_share_instructions(const lineprof_profile *one,
-                           const lineprof_profile *other);
+bool lp_share_instructions(const lineprof_profile *first,
+                           const lineprof_profile *second);
 
 /* Returns a list with each runtime of two lists once, or NULL. */
 const char *lp_join_runtimes(const char *list, const char *others,

@@ -59,6 +59,9 @@ extern const char lua_ident[];
   extern __typeof__(symbol) symbol __attribute__((weak));
 VM_WEAK_SYMBOLS(VM_WEAKEN)
 
+/* Its address is taken, and a preloaded module may find no Lua at all. */
+VM_WEAKEN(lua_gettop)
+
 #define VM_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* None of these is ever defined. */

@@ -31,10 +31,10 @@ static int index_in(const raw_proto *proto, uintptr_t value) {
 
 /* Such as in the C library's pow. Lua's own code is a fraction of this size. */
 static bool is_outside_lua(const lineprof_registers *registers) {
-  enum { NEAR = 1 << 18 };
+  enum { NEAR = 1 << 19 };
   uintptr_t distance =
       registers->values[registers->count - 1] - (uintptr_t)lua_gettop;
-  return distance + NEAR > 2 * NEAR;
+  return distance + NEAR > (uintptr_t)2 * NEAR;
 }
 
 /*

@@ -104,10 +104,10 @@ local mix_bits = _VERSION >= "Lua 5.3" and load [[
 local hash = 5381
 for index = 1, 4000 do
   hash = ((hash << 5) + hash ~ index // 2) & 0xffffff
-end]] or type
+end]] or function() end
 
 for _ = 1, 30 do
-  mix_bits(0)
+  mix_bits()
   use_objects(2000)
   compute(4000)
   traverse(14)

@@ -41,8 +41,10 @@ local function compare_with_luac(source)
       (ours.operands:gsub(" ;.*", "")), where)
     assert.equal(comment:match "to (%d+)$", ours.operands:match "; to (%d+)$",
       where)
-    local constant = ours.operands:match '; (".*")$'
-    assert(not constant or comment:find(constant, 1, true), where)
+    local constant = ours.operands:match '; "(.*)"$'
+    -- luac 5.5 leaves a method's name out.
+    assert(not constant or comment:find(constant, 1, true)
+      or opcode == "SELF" and versions.since "5.5", where)
   end
   assert.equal(size, #code)
   return code

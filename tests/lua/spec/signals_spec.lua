@@ -103,7 +103,8 @@ end)
 
 -- Each writes to the pipe, and must get no further.
 local writes = {
-  ["a print"] = "print 'lost' io.open('went on', 'w')",
+  ["a print"] =
+    "io.stdout:setvbuf 'line' print 'lost' io.open('went on', 'w')",
   ["a write to standard error"] =
     "io.stderr:write 'lost' io.open('went on', 'w')",
   ["a flush of every stream"] =

@@ -63,7 +63,7 @@ io.read()
     local server <close> = Server.start(engine, "quiet,every=0.01", [[
 local here = io.popen("pwd"):read()
 assert(os.rename(here, here .. ".moved"))
-for _ = 1, 20 do native.sleep(0.01) end
+for _ = 1, 80 do native.sleep(0.01) end
 assert(os.rename(here .. ".moved", here)) reach "ready"
 io.read()
 ]])

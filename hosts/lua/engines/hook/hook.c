@@ -47,9 +47,10 @@ static void follow(void *context, bool on) {
 }
 
 /* Any OS thread can call the allocator, so only a signal arms an idle state. */
-static void reach(lp_tracer *tracer, const lineprof_registers *registers) {
+static lineprof_activity reach(lp_tracer *tracer,
+                               const lineprof_registers *registers) {
   lp_arming arming = {LP_TRACER_MASK, tracer->period, registers != NULL};
-  lp_reach(tracer->stock, arming, registers);
+  return lp_reach(tracer->stock, arming, registers);
 }
 
 static lineprof_activity interrupt(void *context,
@@ -57,7 +58,7 @@ static lineprof_activity interrupt(void *context,
   lp_recording *recording = context;
   lp_tracer *tracer = lp_tracer_of(recording);
   tracer->due = true;
-  if (!tracer->on && lp_may_reach(registers)) {
+  if (!tracer->on && registers != NULL) {
     reach(tracer, registers);
   } else if (!tracer->on) {
     lp_heap_summon(&recording->heap);
@@ -113,9 +114,12 @@ static void proto_made(void *recording) {
                         memory_order_relaxed);
 }
 
+/* A host allocates between its calls too, so the summons stands until one. */
 static void summoned(void *recording) {
-  if (!lp_tracer_of(recording)->on) {
-    reach(lp_tracer_of(recording), NULL);
+  lp_tracer *tracer = lp_tracer_of(recording);
+  if (!tracer->on && reach(tracer, NULL) == LINEPROF_ACTIVITY_IDLE &&
+      tracer->due) {
+    lp_heap_summon(&tracer->recording->heap);
   }
 }
 

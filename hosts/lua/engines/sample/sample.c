@@ -26,7 +26,9 @@ static lineprof_activity interrupt(void *context,
   lp_recording *recording = context;
   sample_state *own = recording->own;
   own->due = true;
-  lineprof_activity activity = lp_may_reach(registers)
+  /* A forked child has no ticks yet, and may never allocate. */
+  bool may_run_here = registers != NULL || !lineprof_on_timer_thread();
+  lineprof_activity activity = may_run_here
                                    ? lp_reach(&own->stock, one_shot, registers)
                                    : LINEPROF_ACTIVITY_IDLE;
   if (activity == LINEPROF_ACTIVITY_HIDDEN) {
@@ -86,7 +88,7 @@ static void trace_sighting(lp_walk *walk, const vm_frame_view *seen,
 static const lp_chain *find_chain(lp_stock *stock, const vm_reader *reader,
                                   lua_State *seen) {
   lp_chain *chain = &stock->chain;
-  if (seen == stock->recording->main &&
+  if (seen != NULL && seen == stock->recording->main &&
       vm_frame_proto(seen, vm_top_frame(seen)) != NULL) {
     chain->count = 0;
   } else {

@@ -20,9 +20,4 @@ typedef struct lp_arming {
 lineprof_activity lp_reach(lp_stock *stock, lp_arming arming,
                            const lineprof_registers *registers);
 
-/* Whether an interrupt may be on the VM's thread: a tick, or a forked child. */
-static inline bool lp_may_reach(const lineprof_registers *registers) {
-  return registers != NULL || !lineprof_on_timer_thread();
-}
-
 #endif
