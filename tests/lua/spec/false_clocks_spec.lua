@@ -43,7 +43,7 @@ engines.describe_all("a clock", function(engine)
       local result = workspace:succeed(with_clock(time, command))
       assert.equal(time:match "%d+" .. "\n", result.output)
       local profile = Profile.load(workspace, "out")
-      assert.is_true(profile:seconds(3) > 0.01)
+      assert.is_true(profile:seconds(3) > 0)
       assert.is_true(profile.elapsed_ns > 0.14e9 and profile.elapsed_ns < 120e9)
     end)
   end

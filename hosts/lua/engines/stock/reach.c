@@ -130,6 +130,17 @@ static void arm_idle_main(const attempt *self) {
   }
 }
 
+/* Lua may look for a hook before the call's frame shows on the stack. */
+static bool is_about_to_call(const attempt *self, lua_CFunction function) {
+  const lineprof_registers *registers = self->registers;
+  for (size_t index = 0; registers && index < registers->count; index++) {
+    if (registers->values[index] == (uintptr_t)function) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static lineprof_activity arm_running(attempt *self) {
   lp_stock *stock = self->stock;
   const vm_thread_view *innermost = self->running;
@@ -140,7 +151,9 @@ static lineprof_activity arm_running(attempt *self) {
                                 : LINEPROF_ACTIVITY_IDLE;
   }
   /* These two would show the hook to the program, or leave it half set. */
-  if (top.native == stock->get_hook || top.native == stock->set_hook) {
+  if (top.native == stock->get_hook || top.native == stock->set_hook ||
+      is_about_to_call(self, stock->get_hook) ||
+      is_about_to_call(self, stock->set_hook)) {
     return LINEPROF_ACTIVITY_RUNNING;
   }
   for (size_t index = 0; index < self->count; index++) {
