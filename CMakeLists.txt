@@ -15,6 +15,8 @@ set(LINEPROF_HTML_LANGUAGES "lua;python"
 add_subdirectory(core)
 add_subdirectory(cli)
 add_subdirectory(hosts/lua)
+add_subdirectory(hosts/lua-remote)
+add_subdirectory(hosts/luajit)
 add_subdirectory(hosts/python)
 include(cmake/Targets.cmake)
 if(LINEPROF_INSTALL)

@@ -12,6 +12,7 @@ test_packages=(
   libcmocka-dev lua-busted lua-dkjson lua-filesystem lua-lpeg
   lua-check lua-penlight # the real program that the tests profile, and its input
   bsdutils # has `script`, which gives a program a terminal
+  luajit
   lua5.1 lua5.2 lua5.3 # what `lineprof run` falls back to
   faketime # shows programs a false clock
 )
@@ -25,7 +26,8 @@ heavy_packages=(
   python3-dev # builds the Python host
   luarocks zip git man-db dpkg-dev file lintian # make and read the packages
   liblua5.1-0-dev liblua5.2-dev liblua5.3-dev # for the rock of each version
-  luajit # must be refused clearly
+  neovim nginx libnginx-mod-http-lua love wrk # hosts on LuaJIT
+  redis-server # has a static Lua, to attach to
 )
 
 # For the benchmark's section of that name.

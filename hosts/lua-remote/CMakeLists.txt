@@ -1,0 +1,1 @@
+# The host that reads the Lua of another process.

@@ -1,0 +1,1 @@
+# The tests of `lineprof attach` and `lineprof top`.
