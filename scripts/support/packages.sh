@@ -12,7 +12,7 @@ test_packages=(
   libcmocka-dev lua-busted lua-dkjson lua-filesystem lua-lpeg
   lua-check lua-penlight # the real program that the tests profile, and its input
   bsdutils # has `script`, which gives a program a terminal
-  luajit
+  luajit2
   lua5.1 lua5.2 lua5.3 # what `lineprof run` falls back to
   faketime # shows programs a false clock
 )
@@ -42,7 +42,7 @@ lint_packages=(
 
 deb_packages=(dpkg-dev file)
 
-portability_packages=(clang man-db luajit)
+portability_packages=(clang man-db luajit2)
 
 fuzz_packages=(clang libclang-rt-dev)
 
