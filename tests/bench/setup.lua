@@ -44,9 +44,9 @@ setup.workloads = {
   own "coroutines", own "allocation", own "loops",
 }
 
--- These have bit operators, or need a C module that the system lacks.
+-- These divide integers, or need a C module that the system lacks.
 local cannot_run = ({
-  ["5.1"] = "lpeg mix", ["5.2"] = "lpeg mix",
+  ["5.1"] = "lpeg", ["5.2"] = "lpeg",
   ["5.5"] = "luacheck penlight lpeg",
 })[setup.version] or ""
 for index = #setup.workloads, 1, -1 do
