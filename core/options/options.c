@@ -15,7 +15,7 @@ const lp_option_info lp_option_table[LP_OPTION_COUNT] = {
     [LP_OPTION_QUIET] = {"quiet", 'q', LP_TYPE_FLAG, NULL, NULL, 0,
                          "print no summary"},
     [LP_OPTION_ENGINE] = {"engine", 0, LP_TYPE_CHOICE,
-                          "auto|dispatch|hook|sample", "auto", 0,
+                          "auto|dispatch|hook|sample|remote", "auto", 0,
                           "how to measure"},
     [LP_OPTION_CLOCK] = {"clock", 0, LP_TYPE_CHOICE, "wall|cpu", "wall", 0,
                          "wall time includes waiting; CPU time does not"},

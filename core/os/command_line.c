@@ -22,12 +22,13 @@ static char *append_word(char *end, const char *word) {
   return stpcpy(end, "'");
 }
 
-const char *lp_command_line(lp_arena *arena) {
+static const char *read_line(const char *path, const char *fallback,
+                             lp_arena *arena) {
   char words[MAX_BYTES + 1] = {0};
   char *line = lp_arena_array(arena, MAX_QUOTED_BYTES, 1);
-  int64_t count = lp_read_file("/proc/self/cmdline", words, MAX_BYTES);
+  int64_t count = lp_read_file(path, words, MAX_BYTES);
   if (line == NULL || count <= 0) {
-    return line != NULL ? lp_program_name() : NULL;
+    return line != NULL ? fallback : NULL;
   }
   size_t size = (size_t)count;
   /* The interpreter's directory only pushes the script out of sight. */
@@ -38,4 +39,14 @@ const char *lp_command_line(lp_arena *arena) {
   }
   stpcpy(end, size == MAX_BYTES ? " ..." : "");
   return line;
+}
+
+const char *lp_command_line(lp_arena *arena) {
+  return read_line("/proc/self/cmdline", lp_program_name(), arena);
+}
+
+const char *lp_command_line_of(long process, lp_arena *arena) {
+  char path[48];
+  snprintf(path, sizeof path, "/proc/%ld/cmdline", process);
+  return read_line(path, "", arena);
 }

@@ -280,6 +280,8 @@ lineprof_function *lp_add_row(lineprof_recorder *recorder, int row) {
       [LINEPROF_ROW_COLLECTOR] = "(garbage collection)",
       [LINEPROF_ROW_UNSEEN] = "(hidden by another hook)",
       [LINEPROF_ROW_OVERFLOW] = "(overflow: other code)",
+      [LINEPROF_ROW_WAITING] = "(waiting)",
+      [LINEPROF_ROW_TORN] = "(torn samples)",
       [LP_ROW_DEEP] = "(overflow: deeper frames)",
       [LP_ROW_PATHS] = "(overflow: other call paths)",
       [LP_ROW_UNSAMPLED] = "(after the last sample)"};
@@ -293,7 +295,7 @@ lineprof_function *lp_add_row(lineprof_recorder *recorder, int row) {
 
 lineprof_function *lineprof_row_function(lineprof_recorder *recorder,
                                          lineprof_row row) {
-  bool known = (unsigned)row <= LINEPROF_ROW_OVERFLOW;
+  bool known = (unsigned)row < LP_ROW_DEEP;
   return recorder->rows[known ? row : LINEPROF_ROW_OVERFLOW];
 }
 

@@ -187,7 +187,7 @@ typedef enum lp_cost {
 
 /* The rows of lineprof_row, and those that only the core uses. */
 enum {
-  LP_ROW_DEEP = LINEPROF_ROW_OVERFLOW + 1,
+  LP_ROW_DEEP = LINEPROF_ROW_TORN + 1,
   LP_ROW_PATHS,
   LP_ROW_UNSAMPLED,
   LP_ROW_COUNT

@@ -292,7 +292,7 @@ static bool is_talkative(const lp_destination *destination) {
   return options->from_environment && !options->values[LP_OPTION_QUIET];
 }
 
-static void write_outputs(const lp_destination *destination,
+static bool write_outputs(const lp_destination *destination,
                           const lineprof_profile *profile) {
   lineprof_error error;
   bool talks = is_talkative(destination);
@@ -313,20 +313,22 @@ static void write_outputs(const lp_destination *destination,
   } else if (talks) {
     lineprof_warn("saved ", destination->path);
   }
+  return !failed;
 }
 
-void lp_destination_finish(const lp_destination *destination,
+bool lp_destination_finish(const lp_destination *destination,
                            const lineprof_profile *profile,
                            const lineprof_error *cause) {
   if (!destination->wanted) {
-    return;
+    return true;
   }
   if (profile == NULL) {
     lineprof_warn("the profile was not saved: ", cause->message);
   } else if (!keeps_earlier_profile(destination, profile)) {
-    write_outputs(destination, profile);
+    return write_outputs(destination, profile);
   } else if (is_talkative(destination)) {
     lineprof_warn("no code was seen to run, so the earlier profile stays in ",
                   destination->path);
   }
+  return profile != NULL;
 }

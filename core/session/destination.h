@@ -43,8 +43,11 @@ bool lp_destination_save(const lp_destination *destination,
                          const lineprof_profile *profile,
                          lineprof_error *error);
 
-/* Writes the outputs and the summary. With no profile, `cause` says why. */
-void lp_destination_finish(const lp_destination *destination,
+/*
+ * Writes the outputs and the summary. With no profile, `cause` says why. It
+ * returns false if it has had to warn that the profile was not saved.
+ */
+bool lp_destination_finish(const lp_destination *destination,
                            const lineprof_profile *profile,
                            const lineprof_error *cause);
 

@@ -214,7 +214,9 @@ typedef enum lineprof_row {
   LINEPROF_ROW_OUTSIDE,   /* the host runs, and no script does */
   LINEPROF_ROW_COLLECTOR, /* garbage collection */
   LINEPROF_ROW_UNSEEN,    /* another tool kept the profiler from looking */
-  LINEPROF_ROW_OVERFLOW   /* code that could not be added */
+  LINEPROF_ROW_OVERFLOW,  /* code that could not be added */
+  LINEPROF_ROW_WAITING,   /* on top of a stack whose thread is asleep */
+  LINEPROF_ROW_TORN       /* samples whose stacks could not be read */
 } lineprof_row;
 
 LINEPROF_API lineprof_function *

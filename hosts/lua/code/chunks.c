@@ -9,6 +9,7 @@ typedef enum fact {
   CHUNK_SOURCE,    /* a name and a chunk's fingerprint -> its source */
   LATEST_SOURCE,   /* a name -> the last source that had text */
   WAS_SOUGHT,      /* a name -> the text of a chunk loaded unseen was sought */
+  FOUND_SOURCE,    /* the same -> the source that was found */
   NAMESAKES,       /* a name -> how many chunks without text have it */
   CODE_BY_PLACE,   /* a source and an identity -> its code */
   CODE_BY_CONTENT, /* a source and a fingerprint -> the first such code */
@@ -146,6 +147,9 @@ static lineprof_source *find_chunk(lp_chunks *chunks,
   uint64_t name = hash_name(origin, function);
   uint64_t fingerprint = function->tree_fingerprint;
   lineprof_source *source = recall(chunks, CHUNK_SOURCE, name, fingerprint);
+  if (source != NULL && chunks->finder.elsewhere != NULL) {
+    remember(chunks, LATEST_SOURCE, name, 0, source);
+  }
   if (source != NULL || chunks->full) {
     return source;
   }
@@ -161,14 +165,24 @@ static lineprof_source *find_chunk(lp_chunks *chunks,
   return source;
 }
 
+/* In another process, every chunk was loaded unseen, and many share a name. */
 static void seek_text(lp_chunks *chunks, const vm_function *function,
                       lp_origin *origin, uint64_t name) {
-  remember(chunks, WAS_SOUGHT, name, 0, chunks);
+  uint64_t detail = chunks->finder.elsewhere ? function->fingerprint : 0;
+  lineprof_source *found = recall(chunks, FOUND_SOURCE, name, detail);
+  if (found != NULL && detail != 0) {
+    remember(chunks, LATEST_SOURCE, name, 0, found);
+  }
+  if (chunks->full || recall(chunks, WAS_SOUGHT, name, detail)) {
+    return;
+  }
+  remember(chunks, WAS_SOUGHT, name, detail, chunks);
   lp_origin_find(origin, &chunks->finder, function, (vm_text){0});
   if (origin->text.bytes != NULL) {
     walk pass = {.chunks = chunks, .source = add_source(chunks, origin)};
     add_tree(&pass, &origin->compiled, "main chunk");
     remember(chunks, LATEST_SOURCE, name, 0, pass.source);
+    remember(chunks, FOUND_SOURCE, name, detail, pass.source);
   }
   lp_origin_release(origin, &chunks->finder);
 }
@@ -193,7 +207,7 @@ static lp_code *add_inner(walk *pass, const vm_function *function,
   lp_chunks *chunks = pass->chunks;
   uint64_t name = hash_name(origin, function);
   lp_code *code = match(chunks, name, function->fingerprint);
-  if (!code && !chunks->full && !recall(chunks, WAS_SOUGHT, name, 0)) {
+  if (code == NULL) {
     seek_text(chunks, function, origin, name);
     code = match(chunks, name, function->fingerprint);
   }
@@ -212,7 +226,7 @@ lp_code *lp_chunks_add(lp_chunks *chunks, vm_reader *reader,
   }
   lp_origin origin;
   walk pass = {.chunks = chunks, .binds = !reader->copies};
-  lp_origin_name(&origin, &function);
+  lp_origin_name(&origin, &chunks->finder, &function);
   if (function.first_line != 0) {
     return add_inner(&pass, &function, &origin);
   }

@@ -8,6 +8,7 @@
 #ifndef LINEPROF_LUA_CODE_ORIGIN_H
 #define LINEPROF_LUA_CODE_ORIGIN_H
 
+#include "code/elsewhere.h"
 #include "vm/function.h"
 
 #include <limits.h>
@@ -16,6 +17,7 @@
 typedef struct lp_finder {
   lineprof_recorder *recorder;
   lua_State *scratch;
+  const lp_elsewhere *elsewhere;  /* NULL: the code is this process's */
   char first_directory[PATH_MAX]; /* where the process started, or "" */
 } lp_finder;
 
@@ -32,11 +34,12 @@ void lp_finder_start(lp_finder *finder, lineprof_recorder *recorder,
                      lua_State *scratch);
 
 /* Names the chunk, which is cheap, and leaves the text unknown. */
-void lp_origin_name(lp_origin *origin, const vm_function *function);
+void lp_origin_name(lp_origin *origin, const lp_finder *finder,
+                    const vm_function *function);
 
 /*
- * Looks for the text, in files and then in `hint`. What it finds lasts until
- * lp_origin_release, which follows in any case.
+ * Looks for the text: in files, in `hint`, and in another process's memory.
+ * What it finds lasts until lp_origin_release, which follows in any case.
  */
 void lp_origin_find(lp_origin *origin, const lp_finder *finder,
                     const vm_function *function, vm_text hint);

@@ -8,6 +8,12 @@ const lp_engine *lp_choose_engine(const lineprof_options *options,
   if (strcmp(name, "sample") == 0) {
     return &lp_sample_engine;
   }
+  if (strcmp(name, "remote") == 0) {
+    lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                  "the remote engine works from outside the process; use "
+                  "`lineprof attach PID` or `lineprof exec --engine remote`");
+    return NULL;
+  }
   bool automatic = strcmp(name, "auto") == 0;
   if (strcmp(name, "hook") == 0 || (automatic && !lp_dispatch_engine)) {
     return &lp_hook_engine;

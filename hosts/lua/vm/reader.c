@@ -24,8 +24,8 @@ void *vm_allocate(vm_reader *reader, int64_t count, size_t size) {
   if (count == 0) {
     return &nothing;
   }
-  size_t room =
-      reader->copies ? MAX_COPIED_BYTES - reader->allocated : SIZE_MAX;
+  size_t most = reader->memory ? reader->memory->most_bytes : MAX_COPIED_BYTES;
+  size_t room = reader->copies ? most - reader->allocated : SIZE_MAX;
   if (count < 0 || (uint64_t)count > room / size) {
     return NULL;
   }

@@ -3,8 +3,8 @@
 #include "vm/function.h"
 #include "vm/version.h"
 
-static bool holds_word(const lineprof_registers *registers, uint32_t word) {
-  for (size_t index = 0; index < registers->count; index++) {
+bool vm_registers_hold(const lineprof_registers *registers, uintptr_t word) {
+  for (size_t index = 0; registers && index < registers->count; index++) {
     if (registers->values[index] == word) {
       return true;
     }
@@ -29,12 +29,15 @@ static int index_in(const raw_proto *proto, uintptr_t value) {
   return inside ? (int)(offset / sizeof(uint32_t)) : -1;
 }
 
-/* Such as in the C library's pow. Lua's own code is a fraction of this size. */
-static bool is_outside_lua(const lineprof_registers *registers) {
+/* Lua's own code is a fraction of this size. */
+vm_extent vm_own_machine_code(void) {
   enum { NEAR = 1 << 19 };
-  uintptr_t distance =
-      registers->values[registers->count - 1] - (uintptr_t)lua_gettop;
-  return distance + NEAR > (uintptr_t)2 * NEAR;
+  return (vm_extent){(uintptr_t)lua_gettop - NEAR, (size_t)2 * NEAR};
+}
+
+/* And not, for one, in the C library's pow. */
+static bool is_in_lua(const lineprof_registers *registers, vm_extent lua) {
+  return registers->values[registers->count - 1] - lua.start < lua.size;
 }
 
 /*
@@ -44,25 +47,26 @@ static bool is_outside_lua(const lineprof_registers *registers) {
  * target, and the instruction before that may never have run.
  */
 static int search(const raw_proto *proto, const vm_function *function,
-                  const lineprof_registers *registers, uintptr_t saved) {
+                  const lineprof_registers *registers, vm_extent lua,
+                  uintptr_t saved) {
   int first = -1;
   for (size_t index = 0; index < registers->count; index++) {
     int next = index_in(proto, registers->values[index]);
-    if (next > 0 && holds_word(registers, function->code[next - 1])) {
+    if (next > 0 && vm_registers_hold(registers, function->code[next - 1])) {
       return next - 1;
     }
     first = first <= 0 && next >= 0 ? next : first;
   }
   if (first < 0) {
     first = index_in(proto, saved);
-  } else if (!is_outside_lua(registers) && is_jumped_to(function, first)) {
+  } else if (is_in_lua(registers, lua) && is_jumped_to(function, first)) {
     return first;
   }
   return first > 0 ? first - 1 : 0;
 }
 
 int vm_running_instruction(vm_reader *reader, const vm_proto *proto,
-                           const lineprof_registers *registers,
+                           const lineprof_registers *registers, vm_extent lua,
                            const void *saved_counter) {
   raw_proto copy;
   const raw_proto *raw = vm_peek(reader, proto, &copy, sizeof copy);
@@ -73,6 +77,6 @@ int vm_running_instruction(vm_reader *reader, const vm_proto *proto,
   function.code =
       vm_fetch(reader, raw->instructions, function.size, sizeof(uint32_t));
   return function.code != NULL
-             ? search(raw, &function, registers, (uintptr_t)saved_counter)
+             ? search(raw, &function, registers, lua, (uintptr_t)saved_counter)
              : 0;
 }

@@ -4,7 +4,6 @@
 
 enum { LARGEST_TABLE_LOG = 13 };
 
-/* The bytes are only located, and not read. */
 static vm_text locate_text(const vm_reader *reader, const raw_string *header,
                            const raw_string *address) {
   bool is_long = LUA_VERSION_NUM < 503 ||
@@ -20,14 +19,17 @@ static vm_text locate_text(const vm_reader *reader, const raw_string *header,
   return text;
 }
 
-vm_text vm_read_string(vm_reader *reader, const vm_string *string) {
+vm_text vm_locate_string(const vm_reader *reader, const vm_string *string) {
   raw_string copy;
   const raw_string *header = vm_peek(reader, string, &copy, sizeof copy);
-  if (header == NULL || !raw_is_string(header->type | RAW_COLLECTABLE)) {
-    return (vm_text){0};
-  }
-  vm_text text = locate_text(reader, header, (const raw_string *)string);
-  text.bytes = text.size < INT64_MAX
+  return header != NULL && raw_is_string(header->type | RAW_COLLECTABLE)
+             ? locate_text(reader, header, (const raw_string *)string)
+             : (vm_text){0};
+}
+
+vm_text vm_read_string(vm_reader *reader, const vm_string *string) {
+  vm_text text = vm_locate_string(reader, string);
+  text.bytes = text.bytes != NULL && text.size < INT64_MAX
                    ? vm_fetch(reader, text.bytes, (int64_t)text.size + 1, 1)
                    : NULL;
   return text.bytes && text.bytes[text.size] == '\0' ? text : (vm_text){0};
@@ -66,9 +68,47 @@ void vm_read_callable(const vm_reader *reader, const void *slot,
   *native = found.native;
 }
 
+#if LUA_VERSION_NUM == 501
+
+static bool is_in_order(const raw_table *table) {
+  uintptr_t used = (uintptr_t)table->last_free - (uintptr_t)table->nodes;
+  return table->log_node_count < 32 && table->nodes != NULL &&
+         used % sizeof(raw_node) == 0 &&
+         used / sizeof(raw_node) <= (size_t)1 << table->log_node_count;
+}
+
+/* A table that makes no sense as it stands may have Redis's layout. */
+static const raw_table *peek_table(const vm_reader *reader,
+                                   const vm_table *table, raw_table *copy) {
+  const raw_table *header = vm_peek(reader, table, copy, sizeof *copy);
+  if (header == NULL || header->type != LUA_TTABLE || is_in_order(header)) {
+    return header;
+  }
+  raw_lockable_table other_copy;
+  const raw_lockable_table *other =
+      vm_peek(reader, table, &other_copy, sizeof other_copy);
+  if (other == NULL) {
+    return NULL;
+  }
+  *copy = (raw_table){.type = other->type,
+                      .log_node_count = other->log_node_count,
+                      .nodes = other->nodes,
+                      .last_free = other->last_free};
+  return is_in_order(copy) ? copy : NULL;
+}
+
+#else
+
+static const raw_table *peek_table(const vm_reader *reader,
+                                   const vm_table *table, raw_table *copy) {
+  return vm_peek(reader, table, copy, sizeof *copy);
+}
+
+#endif
+
 vm_fields vm_list_fields(vm_reader *reader, const vm_table *table) {
   raw_table copy;
-  const raw_table *header = vm_peek(reader, table, &copy, sizeof copy);
+  const raw_table *header = peek_table(reader, table, &copy);
   if (header == NULL || header->type != LUA_TTABLE ||
       header->log_node_count > LARGEST_TABLE_LOG) {
     return (vm_fields){0};

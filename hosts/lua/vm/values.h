@@ -13,6 +13,9 @@ typedef struct vm_text {
 
 vm_text vm_read_string(vm_reader *reader, const vm_string *string);
 
+/* Gives the address of the bytes in the VM's memory, and does not read them. */
+vm_text vm_locate_string(const vm_reader *reader, const vm_string *string);
+
 /* A table's field that has a string as its key. At most one value is set. */
 typedef struct vm_field {
   const vm_string *key;

@@ -74,8 +74,9 @@ static void trace_sighting(lp_walk *walk, const vm_frame_view *seen,
   if (code == NULL) {
     return;
   }
-  int instruction = vm_running_instruction(walk->reader, seen->proto, registers,
-                                           seen->saved_counter);
+  int instruction =
+      vm_running_instruction(walk->reader, seen->proto, registers,
+                             vm_own_machine_code(), seen->saved_counter);
   lineprof_add_frame(
       walk->recording->recorder,
       (lineprof_frame){code->function, lp_code_line(code, instruction), 0});

@@ -1,5 +1,7 @@
 #include "engines/stock/reach.h"
 
+#include "vm/registers.h"
+
 #include <errno.h>
 
 enum { MOST_CANDIDATES = 16 };
@@ -130,17 +132,6 @@ static void arm_idle_main(const attempt *self) {
   }
 }
 
-/* Lua may look for a hook before the call's frame shows on the stack. */
-static bool is_about_to_call(const attempt *self, lua_CFunction function) {
-  const lineprof_registers *registers = self->registers;
-  for (size_t index = 0; registers && index < registers->count; index++) {
-    if (registers->values[index] == (uintptr_t)function) {
-      return true;
-    }
-  }
-  return false;
-}
-
 static lineprof_activity arm_running(attempt *self) {
   lp_stock *stock = self->stock;
   const vm_thread_view *innermost = self->running;
@@ -150,10 +141,13 @@ static lineprof_activity arm_running(attempt *self) {
     return innermost->is_active ? LINEPROF_ACTIVITY_HIDDEN
                                 : LINEPROF_ACTIVITY_IDLE;
   }
-  /* These two would show the hook to the program, or leave it half set. */
+  /*
+   * These two would show the hook to the program, or leave it half set. Lua may
+   * look for a hook before their frame shows on the stack.
+   */
   if (top.native == stock->get_hook || top.native == stock->set_hook ||
-      is_about_to_call(self, stock->get_hook) ||
-      is_about_to_call(self, stock->set_hook)) {
+      vm_registers_hold(self->registers, (uintptr_t)stock->get_hook) ||
+      vm_registers_hold(self->registers, (uintptr_t)stock->set_hook)) {
     return LINEPROF_ACTIVITY_RUNNING;
   }
   for (size_t index = 0; index < self->count; index++) {

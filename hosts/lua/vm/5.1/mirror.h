@@ -17,6 +17,18 @@ typedef struct raw_proto {
   unsigned char parameter_count;
 } raw_proto;
 
+/* A table as Redis has it. */
+typedef struct raw_lockable_table {
+  RAW_HEADER;
+  unsigned char flags;
+  int is_read_only;
+  unsigned char log_node_count;
+  raw_table *metatable;
+  raw_value *array;
+  raw_node *nodes;
+  raw_node *last_free;
+} raw_lockable_table;
+
 /* A CallInfo. */
 typedef struct raw_frame {
   raw_value *registers;

@@ -45,6 +45,7 @@ typedef struct raw_table {
   struct raw_table *metatable;
   raw_value *array;
   raw_node *nodes;
+  raw_node *last_free;
 #else
   int array_size;
   raw_value *array;
