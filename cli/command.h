@@ -41,6 +41,8 @@ typedef struct lp_command {
 
 extern const lp_command lp_run_command;
 extern const lp_command lp_exec_command;
+extern const lp_command lp_attach_command;
+extern const lp_command lp_top_command;
 extern const lp_command lp_report_command;
 extern const lp_command lp_merge_command;
 extern const lp_command lp_diff_command;

@@ -10,8 +10,8 @@
 #include <string.h>
 
 static const lp_command *const commands[] = {
-    &lp_run_command,   &lp_exec_command, &lp_report_command,
-    &lp_merge_command, &lp_diff_command, NULL};
+    &lp_run_command,    &lp_exec_command,  &lp_attach_command, &lp_top_command,
+    &lp_report_command, &lp_merge_command, &lp_diff_command,   NULL};
 
 static void write_overview(FILE *out) {
   fputs("Usage: lineprof COMMAND [options] ...\n\n"

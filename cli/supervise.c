@@ -1,5 +1,6 @@
 #include "cli/supervise.h"
 
+#include "cli/events.h"
 #include "os/clock.h"
 
 #include <errno.h>
@@ -65,16 +66,6 @@ static int start(char *const *words, const inheritance *inherited,
   return cause;
 }
 
-/* Has the signal's default effect on this process, although it is blocked. */
-static void suffer(int number) {
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, number);
-  raise(number);
-  sigprocmask(SIG_UNBLOCK, &only, NULL);
-  sigprocmask(SIG_BLOCK, &only, NULL);
-}
-
 /* A terminal signals a whole job, and so does a shell that continues one. */
 static bool is_for_the_job(const siginfo_t *signal) {
   return signal->si_code == SI_KERNEL || signal->si_signo == SIGCONT;
@@ -105,7 +96,7 @@ static void await_signal(const sigset_t *taken, pid_t child,
   if (sigtimedwait(taken, &signal, limit) > 0) {
     pass_on(&signal, child);
     if (signal.si_signo == SIGTSTP) {
-      suffer(SIGTSTP);
+      lp_suffer(SIGTSTP);
     }
   }
 }
@@ -172,7 +163,7 @@ void lp_end_likewise(const lp_ending *ending) {
     /* A core dump of this process would replace the child's. */
     prctl(PR_SET_DUMPABLE, 0UL);
     signal(number, SIG_DFL);
-    suffer(number);
+    lp_suffer(number);
     /* The first process of a container cannot be ended that way. */
     exit(128 + number);
   }

@@ -1,0 +1,46 @@
+/*
+ * Stops one running thread for a moment, without its program noticing.
+ *
+ * The thread is traced only for that moment. A tracer that stayed would have to
+ * pass on every signal, and would make the ignored ones interrupt waits.
+ */
+#ifndef LINEPROF_REMOTE_SYSTEM_HOLD_H
+#define LINEPROF_REMOTE_SYSTEM_HOLD_H
+
+#include "system/procfs.h"
+
+#include <signal.h>
+
+typedef enum remote_grip {
+  REMOTE_HELD,    /* remote_release must follow */
+  REMOTE_LATE,    /* it has yet to stop: remote_settle must follow */
+  REMOTE_REFUSED, /* as when something else traces it */
+  REMOTE_FREE     /* it has ended, or was let go */
+} remote_grip;
+
+typedef struct remote_hold {
+  long process;
+  long task;
+  bool is_our_child; /* so its exit status is not to be taken here */
+
+  /* What it was doing when it was held. */
+  lineprof_registers registers;
+  uintptr_t stack;
+  remote_system_call call;
+  bool was_waiting; /* it had just gone to sleep in that call */
+
+  int signal; /* one that it was about to receive */
+  sigset_t own_mask;
+} remote_hold;
+
+/* The first three fields are the caller's to set. */
+remote_grip remote_take(remote_hold *hold);
+void remote_release(remote_hold *hold);
+
+/* Lets a late thread go if it has stopped by now, and says whether it did. */
+bool remote_settle(remote_hold *hold);
+
+/* Whether a stop could make that call transfer only a part of its bytes. */
+bool remote_is_delicate(remote_task task, const remote_system_call *call);
+
+#endif
