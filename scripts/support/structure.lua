@@ -87,6 +87,9 @@ end
 
 local function may_include(path, included)
   if host_of(path) then return host_of(path) == host_of(included) end
+  if included == "hosts/lua-remote/remote.h" then
+    return is_under("cli", path)
+  end
   return (layer_of(included) or math.huge) <= (layer_of(path) or 0)
 end
 
