@@ -7,6 +7,18 @@
 
 #include "vm/wiring.h"
 
+#if LUA_VERSION_NUM == 501
+#include "vm/5.1/opcodes.h"
+#elif LUA_VERSION_NUM == 502
+#include "vm/5.2/opcodes.h"
+#elif LUA_VERSION_NUM == 503
+#include "vm/5.3/opcodes.h"
+#elif LUA_VERSION_NUM == 504
+#include "vm/5.4/opcodes.h"
+#else
+#include "vm/5.5/opcodes.h"
+#endif
+
 #define LINEPROF_OF(L) (G(L)->lineprof)
 
 #define LINEPROF_CHECK(L)                                                      \
@@ -50,7 +62,37 @@
   if (LINEPROF_OF(L)->is_awake)                                                \
   LINEPROF_OF(L)->collecting = collecting
 
-/* ---- Counters ---------------------------------------------------------- */
+/* ---- Calls ------------------------------------------------------------- */
+
+/* Counts a call if it can, and says whether the engine must be told. */
+#define LINEPROF_NEEDS_ENGINE(L, caller, callee, is_tail)                      \
+  LINEPROF_UNLIKELY(                                                           \
+      LINEPROF_DUE(LINEPROF_OF(L)) ||                                          \
+      (LINEPROF_OF(L)->counting &&                                             \
+       !lineprof_count_call(L, caller, (const void *)(callee), is_tail)))
+
+/* For a call whose frame is on top. */
+#define LINEPROF_CALL(L, caller, callee, is_tail)                              \
+  if (LINEPROF_NEEDS_ENGINE(L, caller, callee, is_tail))                       \
+  lineprof_wired_call(LINEPROF_OF(L), L)
+
+/* ---- The dispatch loop ------------------------------------------------- */
+
+/*
+ * The loop has two jump tables. The entries of the second count and then fall
+ * into those of the first, so with profiling off it does no more work per
+ * instruction than stock Lua.
+ */
+#define LINEPROF_PLAIN_ENTRY(name, operands) &&L_OP_##name,
+#define LINEPROF_COUNTING_ENTRY(name, operands) &&counting_OP_##name,
+
+#define LINEPROF_LOCALS                                                        \
+  static const void *const lineprof_tables[][NUM_OPCODES] = {                  \
+      {RAW_OPCODES(LINEPROF_PLAIN_ENTRY)},                                     \
+      {RAW_OPCODES(LINEPROF_COUNTING_ENTRY)}};                                 \
+  lineprof_wiring *lineprof = LINEPROF_OF(L);                                  \
+  const void *const *lineprof_table;                                           \
+  uintptr_t lineprof_bias /* 0 unless the running function counts */
 
 /*
  * The counters of the instruction that the loop has fetched. They are four
@@ -59,15 +101,25 @@
 #define LINEPROF_HERE                                                          \
   ((lineprof_counter *)(lineprof_bias + (uintptr_t)LINEPROF_PC * 4))
 
-/* Sets that constant, and does `then` if the running function is to count. */
-#define LINEPROF_FIND_COUNTERS(then)                                           \
+#define LINEPROF_ENTRIES(opcode)                                               \
+  counting_##opcode : LINEPROF_HERE->fetched++;                                \
+  LINEPROF_STORE(lineprof, LINEPROF_HERE);                                     \
+  L_##opcode:
+
+#define LINEPROF_TAKEN()                                                       \
+  if (lineprof_bias)                                                           \
+  LINEPROF_HERE->taken++
+
+/* Chooses the table and the constant for the running function. */
+#define LINEPROF_REFRESH()                                                     \
   {                                                                            \
     lineprof_counter *counters;                                                \
+    lineprof_table = lineprof_tables[0];                                       \
     lineprof_bias = 0;                                                         \
     if (lineprof->counting &&                                                  \
         (__builtin_expect((counters = cl->p->lineprof_counters) != NULL, 1) || \
          (counters = lineprof_wired_attach(lineprof, cl->p)) != NULL)) {       \
-      then;                                                                    \
+      lineprof_table = lineprof_tables[1];                                     \
       lineprof_bias = (uintptr_t)counters - (uintptr_t)cl->p->code * 4;        \
       LINEPROF_STORE(lineprof, LINEPROF_HERE);                                 \
     }                                                                          \

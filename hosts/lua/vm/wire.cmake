@@ -54,6 +54,9 @@ lineprof_wire_start(lfunc.c luaF_freeproto "LINEPROF_WHEN_ON(L, free_proto, f);"
 lineprof_wire(lapi.c ";" "@ if (status == 0) { LINEPROF_WHEN_ON(L, load, L); }"
   AFTER "luaD_protectedparser(")
 
+# Calls
+lineprof_include(ldo.c lzio.h vm/counting.h)
+
 # Returns, errors, resumes and yields
 lineprof_wire_start(ldo.c luaD_poscall "LINEPROF_SETTLE(L);")
 lineprof_wire_start(ldo.c luaD_throw "LINEPROF_CHECK(L);")
@@ -62,3 +65,7 @@ lineprof_wire(ldo.c "return lj.status;" "LINEPROF_LEAVE(L, lj.status != 0) @")
 
 lineprof_wire(lgc.c " atomic (lua_State *L) {"
   "@ if (LINEPROF_OF(L)->counting) LINEPROF_OF(L)->collections++;")
+
+# The dispatch loop
+set(text_lineprof_loop.h
+  "#define LINEPROF_IN_THE_LOOP\n#include \"vm/${family}/wiring.h\"\n")

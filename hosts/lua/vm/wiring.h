@@ -60,8 +60,7 @@ void lineprof_wired_settle(lineprof_wiring *wiring, struct lua_State *state);
 void lineprof_wired_enter(lineprof_wiring *wiring, struct lua_State *state);
 void lineprof_wired_leave(lineprof_wiring *wiring, struct lua_State *state,
                           int entered);
-void lineprof_wired_call(lineprof_wiring *wiring, struct lua_State *state,
-                         const void *key);
+void lineprof_wired_call(lineprof_wiring *wiring, struct lua_State *state);
 void lineprof_wired_tail_call(lineprof_wiring *wiring, struct lua_State *state,
                               const void *proto);
 void lineprof_wired_collect(lineprof_wiring *wiring, struct lua_State *state);
@@ -90,24 +89,6 @@ void lineprof_wired_interpreter(struct lua_State *state);
 
 static inline void lineprof_set_due(lineprof_wiring *wiring, int due) {
   __atomic_store_n(&wiring->due, due, __ATOMIC_SEQ_CST);
-}
-
-/*
- * A site is the calling instruction's counter, or a calling C function. A
- * callee is a function's counters, or a C function. None of these dies with a
- * Proto. Most calls were seen before, and are in the first entry that is tried.
- */
-static inline int lineprof_count_call(lineprof_wiring *wiring, const void *site,
-                                      const void *callee) {
-  const lp_entry *entry = &wiring->calls.entries[lp_map_home(
-      &wiring->calls, (uintptr_t)site, (uintptr_t)callee)];
-  if (LINEPROF_UNLIKELY(entry->key != (uintptr_t)site ||
-                        entry->second_key != (uintptr_t)callee ||
-                        LINEPROF_DUE(wiring) || !wiring->counting)) {
-    return 0;
-  }
-  ((lineprof_call_counter *)entry->pointers[0])->calls++;
-  return 1;
 }
 
 #endif

@@ -12,7 +12,7 @@ lineprof_configure_lua(${trainee}_vm)
 set(same_names -dumpdir "${training}/" -dumpbase whole.c -dumpbase-ext .c)
 # Only the files that count. If the libraries and the collector were faster than
 # in the user's own Lua, their shares of the time would be too small.
-set(counting_files "/lvm[.]c|/ldo[.]c|/wiring[.]h")
+set(counting_files "/lvm[.]c|/ldo[.]c|/counting[.]h|/map[.]h")
 target_compile_options(
   ${trainee}_vm PRIVATE -fprofile-generate -g0 ${same_names}
                         "-fprofile-filter-files=${counting_files}")

@@ -1,4 +1,4 @@
-/* Counts the calls that the wiring's first look in its table did not. */
+/* Counts the calls that vm/counting.h does not: the new and the unusual. */
 #include "engines/dispatch/path.h"
 #include "engines/dispatch/poll.h"
 #include "vm/hooks.h"
@@ -97,15 +97,8 @@ static lineprof_call_counter *new_counter(const lineprof_wiring *wiring,
                                    site.line, function);
 }
 
-static inline void add_one(lineprof_call_counter *counter, bool is_tail) {
-  counter->calls++;
-  counter->tail_calls += is_tail;
-}
-
-__attribute__((noinline)) static void count(lineprof_wiring *wiring,
-                                            lua_State *state,
-                                            const vm_frame *frame,
-                                            callee called) {
+static void count(lineprof_wiring *wiring, lua_State *state,
+                  const vm_frame *frame, callee called) {
   caller from = find_caller(wiring, (caller){state, frame});
   uintptr_t site = site_key(wiring, from);
   uintptr_t target = callee_key(wiring, state, called);
@@ -118,37 +111,13 @@ __attribute__((noinline)) static void count(lineprof_wiring *wiring,
     lineprof_session_unlock(wiring->recording->session);
   }
   if (counter != NULL) {
-    add_one(counter, called.is_tail);
-  }
-}
-
-/* The site of a call that an ordinary frame makes, or else 0. */
-static inline uintptr_t quick_site(const lineprof_wiring *wiring, caller from) {
-  const vm_proto *proto = vm_frame_proto(from.thread, from.frame);
-  if (runs_finalizer(wiring, from)) {
-    return 0;
-  }
-  return proto != NULL ? (uintptr_t)*lineprof_counters_of(proto) +
-                             vm_frame_progress(from.thread, from.frame) *
-                                 sizeof(lineprof_counter)
-                       : (uintptr_t)vm_frame_native(from.thread, from.frame);
-}
-
-static inline void count_known(lineprof_wiring *wiring, caller from,
-                               const void *key, callee called) {
-  uintptr_t site = quick_site(wiring, from);
-  lineprof_call_counter *counter =
-      site ? lp_map_get(&wiring->calls, site, (uintptr_t)key) : NULL;
-  if (counter != NULL) {
-    add_one(counter, called.is_tail);
-  } else {
-    count(wiring, from.thread, from.frame, called);
+    counter->calls++;
+    counter->tail_calls += called.is_tail;
   }
 }
 
 /* A frame that a tail call replaces hands its caller on to the new one. */
-void lineprof_wired_call(lineprof_wiring *wiring, lua_State *state,
-                         const void *key) {
+void lineprof_wired_call(lineprof_wiring *wiring, lua_State *state) {
   const vm_frame *frame = vm_top_frame(state);
   if (VM_UNLIKELY(LINEPROF_DUE(wiring))) {
     lp_dispatch_poll(wiring, frame, NULL);
@@ -157,7 +126,7 @@ void lineprof_wired_call(lineprof_wiring *wiring, lua_State *state,
     callee called = {vm_frame_proto(state, frame),
                      .is_tail = VM_IS_CLASSIC && vm_is_tail_called(state)};
     frame = called.is_tail ? vm_frame_below(frame) : frame;
-    count_known(wiring, (caller){state, vm_frame_below(frame)}, key, called);
+    count(wiring, state, vm_frame_below(frame), called);
   }
 }
 
@@ -168,9 +137,8 @@ void lineprof_wired_tail_call(lineprof_wiring *wiring, lua_State *state,
     lp_dispatch_poll(wiring, NULL, NULL);
   }
   if (wiring->counting) {
-    count_known(wiring, (caller){state, vm_frame_below(vm_top_frame(state))},
-                *lineprof_counters_of(proto),
-                (callee){.proto = proto, .is_tail = true});
+    count(wiring, state, vm_frame_below(vm_top_frame(state)),
+          (callee){.proto = proto, .is_tail = true});
   }
 }
 

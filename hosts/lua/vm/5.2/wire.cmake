@@ -4,10 +4,9 @@ lineprof_wire(lua.c "lua_gc(L, LUA_GCRESTART, 0);"
 lineprof_wire_collector(luaC_forcestep "lua_State *L" L 1)
 lineprof_wire_collector(luaC_fullgc "lua_State *L, int isemergency"
   "L, isemergency" 1)
-lineprof_wire(ldo.c "ci->callstatus = 0;" "@ LINEPROF_CALL(L, f);")
+lineprof_wire(ldo.c "ci->callstatus = 0;" "@ LINEPROF_NATIVE_CALL(L, ci, f);")
 lineprof_wire(ldo.c "ci->callstatus = CIST_LUA;"
-  "@ LINEPROF_CALL(L, p->lineprof_counters);")
-lineprof_wire(lvm.c "ra = RA(i);" "LINEPROF_FETCHED() @" AFTER "luaV_execute (")
+  "@ LINEPROF_LUA_CALL(L, ci, p)")
 foreach(call CALL TAILCALL)
   lineprof_wire(lvm.c "base = ci->u.l.base;" "{ @ LINEPROF_LOOK() }"
     AFTER "vmcase(OP_${call},")

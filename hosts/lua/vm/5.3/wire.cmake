@@ -4,7 +4,6 @@ lineprof_wire(lua.c "createargtable(L, argv, argc, script);"
 lineprof_wire_collector(luaC_step "lua_State *L" L "G(L)->gcrunning")
 lineprof_wire_collector(luaC_fullgc "lua_State *L, int isemergency"
   "L, isemergency" 1)
-lineprof_wire(ldo.c "ci->callstatus = 0;" "@ LINEPROF_CALL(L, f);")
+lineprof_wire(ldo.c "ci->callstatus = 0;" "@ LINEPROF_NATIVE_CALL(L, ci, f);")
 lineprof_wire(ldo.c "ci->callstatus = CIST_LUA;"
-  "@ LINEPROF_CALL(L, p->lineprof_counters);")
-lineprof_wire(lvm.c "ra = RA(i);" "LINEPROF_FETCHED() @" AFTER "#define vmfetch()")
+  "@ LINEPROF_LUA_CALL(L, ci, p)")

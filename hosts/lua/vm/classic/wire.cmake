@@ -1,5 +1,6 @@
 # Where the macros of wiring.h go in Lua 5.1 to 5.3. Each version has a few more.
 include(vm/wire.cmake)
+include(vm/${version}/wire.cmake)
 
 lineprof_wire(lstate.h "\n};" " unsigned lineprof_epoch;@"
   AFTER "struct lua_State {")
@@ -12,11 +13,8 @@ lineprof_wire_start(ldo.c luaD_rawrunprotected "LINEPROF_BEFORE_JUMP(L);")
 lineprof_wire(ldo.c "return lj.status;" "LINEPROF_AFTER_JUMP(L); @")
 
 # The dispatch loop
-lineprof_wire(lvm.c "\n\n" "\n#undef GETARG_sBx\n" AFTER "#include \"lvm.h\"")
-lineprof_wire(lvm.c "\n\n" "\n#define GETARG_sBx LINEPROF_OFFSET\n"
-  AFTER "#undef GETARG_sBx")
-lineprof_wire_start(lvm.c luaV_execute "LINEPROF_LOCALS;")
+lineprof_wire(lvm.c "\nvoid luaV_execute" "#include \"lineprof_loop.h\"@")
+lineprof_wire_start(lvm.c luaV_execute
+  "LINEPROF_LOCALS; unsigned lineprof_epoch = L->lineprof_epoch;")
 lineprof_wire(lvm.c "k = cl->p->k;" "@ LINEPROF_NEW_FRAME()")
 lineprof_wire(lvm.c "{x;};" "@ LINEPROF_LOOK()")
-
-include(vm/${version}/wire.cmake)

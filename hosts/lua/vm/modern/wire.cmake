@@ -9,19 +9,18 @@ lineprof_wire_collector(luaC_fullgc "lua_State *L, int isemergency"
 
 # Calls
 lineprof_wire(ldo.c "if (l_unlikely(L->hookmask & LUA_MASKCALL)) {"
-  "LINEPROF_CALL(L, ci, f); @")
-lineprof_wire(ldo.c "return ci;" "LINEPROF_CALL(L, ci, p->lineprof_counters); @"
+  "LINEPROF_CALL(L, ci->previous, f, 0); @")
+lineprof_wire(ldo.c "return ci;"
+  "LINEPROF_CALL(L, ci->previous, p->lineprof_counters, 0); @"
   AFTER "luaD_precall (")
-lineprof_wire(ldo.c "fsize - delta, func);" "@ LINEPROF_TAIL_CALL(L, p);")
+lineprof_wire(ldo.c "fsize - delta, func);" "@ LINEPROF_TAIL_CALL(L, ci, p);")
 lineprof_wire(ldo.c "L->nCcalls += inc;" "LINEPROF_ENTER(L); @")
 lineprof_wire(ldo.c "L->nCcalls -= inc;" "@ LINEPROF_LEAVE(L, 0)")
 lineprof_wire_start(ldo.c luaD_reallocstack "LINEPROF_CHECK(L);")
 
 # The dispatch loop
 lineprof_wire(lvm.c "#include \"ljumptab.h\"\n#endif\n"
-  "#include \"lineprof_jumptab.h\"\n#endif\nLINEPROF_LOCALS;")
-set(text_lineprof_jumptab.h "#include \"ljumptab.h\"
-#define LINEPROF_IN_THE_LOOP\n#include \"vm/modern/wiring.h\"\n")
+  "#include \"lineprof_loop.h\"\n#endif\nLINEPROF_LOCALS;")
 lineprof_wire(lvm.c "  pc = ci->u.l.savedpc;" "@ LINEPROF_REFRESH()")
 lineprof_wire(lvm.c "updatebase(ci);" "@ LINEPROF_TRAPPED()"
   AFTER "#define vmfetch()")

@@ -1,52 +1,28 @@
-/*
- * The macros of the wiring that are particular to Lua 5.4 and 5.5.
- *
- * The loop has a second jump table, whose entries count and then fall into the
- * plain ones, so with profiling off it does no more work per instruction than
- * stock Lua.
- */
+/* The macros of the wiring that are particular to Lua 5.4 and 5.5. */
 #ifndef LINEPROF_LUA_VM_MODERN_WIRING_H
 #define LINEPROF_LUA_VM_MODERN_WIRING_H
 
 #include "vm/macros.h"
 
-#if LUA_VERSION_NUM == 504
-#include "vm/5.4/opcodes.h"
-#else
-#include "vm/5.5/opcodes.h"
-#endif
-
 /* ---- Calls ------------------------------------------------------------- */
 
-/* A call from Lua code is made by the instruction at `position`. */
-#define LINEPROF_CALL(L, ci, callee)                                           \
-  if (LINEPROF_OF(L)->recording &&                                             \
-      LINEPROF_UNLIKELY(                                                       \
-          (ci->previous->callstatus & (CIST_C | CIST_FIN | CIST_HOOKED)) ||    \
-          !lineprof_count_call(LINEPROF_OF(L), LINEPROF_OF(L)->position,       \
-                               (const void *)(callee))))                       \
-  lineprof_wired_call(LINEPROF_OF(L), L, (const void *)(callee))
+#if LUA_VERSION_RELEASE_NUM < 50405
+#define LINEPROF_FUNCTION_OF(ci) s2v((ci)->func)
+#else
+#define LINEPROF_FUNCTION_OF(ci) s2v((ci)->func.p)
+#endif
 
-#define LINEPROF_TAIL_CALL(L, p) LINEPROF_WHEN_ON(L, tail_call, L, p)
+/* Whether it is a hook or a finalizer that makes the frame's calls. */
+#define LINEPROF_IS_ASIDE(L, ci) ((ci)->callstatus & (CIST_FIN | CIST_HOOKED))
+
+/* Lua pushes no frame for it. */
+#define LINEPROF_TAIL_CALL(L, ci, p)                                           \
+  if (LINEPROF_NEEDS_ENGINE(L, ci->previous, p->lineprof_counters, 1))         \
+  lineprof_wired_tail_call(LINEPROF_OF(L), L, p)
 
 /* ---- The dispatch loop ------------------------------------------------- */
 
-#define LINEPROF_LABEL(name, operands) &&counting_OP_##name,
-
-#define LINEPROF_LOCALS                                                        \
-  static const void *const lineprof_counting[NUM_OPCODES] = {                  \
-      RAW_OPCODES(LINEPROF_LABEL)};                                            \
-  lineprof_wiring *lineprof = LINEPROF_OF(L);                                  \
-  const void *const *lineprof_table;                                           \
-  uintptr_t lineprof_bias
-
 #define LINEPROF_PC pc
-
-#define LINEPROF_REFRESH()                                                     \
-  {                                                                            \
-    lineprof_table = disptab;                                                  \
-    LINEPROF_FIND_COUNTERS(lineprof_table = lineprof_counting)                 \
-  }
 
 #define LINEPROF_SET_TRAPS(L)                                                  \
   for (CallInfo *ci = L->ci; ci != NULL; ci = ci->previous)                    \
@@ -65,10 +41,6 @@
     LINEPROF_SETTLE(L);                                                        \
     LINEPROF_RELOAD()                                                          \
   }
-
-#define LINEPROF_TAKEN()                                                       \
-  if (lineprof_table != disptab)                                               \
-  LINEPROF_HERE->taken++
 
 /* For an instruction that has just called a function, which may have stopped.
  */
@@ -97,7 +69,7 @@
 
 #endif
 
-/* Included once more after Lua's jump table, to take its macros over. */
+/* Included once more in place of Lua's jump table. */
 #ifdef LINEPROF_IN_THE_LOOP
 #undef vmdispatch
 #undef vmcase
@@ -105,10 +77,7 @@
 
 #define vmdispatch(opcode) goto *lineprof_table[opcode];
 
-#define vmcase(opcode)                                                         \
-  counting_##opcode : LINEPROF_HERE->fetched++;                                \
-  LINEPROF_STORE(lineprof, LINEPROF_HERE);                                     \
-  L_##opcode:
+#define vmcase(opcode) LINEPROF_ENTRIES(opcode)
 
 /* Only the loop's first fetch then needs the code for `trap`. */
 #define vmbreak                                                                \
