@@ -5,11 +5,14 @@
 #define SHORTEST_INTERVAL (150 * LP_MICROSECOND)
 
 /*
- * The interval is the geometric mean of this and the time recorded, so the
- * number of samples grows with the square root of a run's length: about 200 in
- * 50 ms, 1,000 in a second and 3,000 in ten.
+ * A sample costs the kernel some 20 us. So the interval is the geometric mean
+ * of this and the time recorded, and the number of samples grows with the
+ * square root of a run's length: about 600 in a second and 1,700 in ten.
  */
-#define PACE INT64_C(4000)
+#define PACE INT64_C(16000)
+
+/* A short run gets more, about 200 in 50 ms: no interval is a larger part. */
+enum { LEAST_PARTS = 100 };
 
 /* Deep stacks slow the pace down, to cost one part in this many. */
 enum { USUAL_SHARE = 50, SHARE_AT_FIXED_RATE = 4 };
@@ -30,9 +33,10 @@ static void set_interval(lp_pace *pace) {
   if (pace->rate > 0) {
     interval = LP_SECOND / pace->rate;
   } else if (pace->sampled_ns < interval * interval / PACE) {
-    interval = lp_larger(
-        SHORTEST_INTERVAL,
-        geometric_mean(pace->sampled_ns, PACE, lp_larger(pace->interval, 1)));
+    interval =
+        geometric_mean(pace->sampled_ns, PACE, lp_larger(pace->interval, 1));
+    interval = lp_larger(lp_smaller(interval, pace->sampled_ns / LEAST_PARTS),
+                         SHORTEST_INTERVAL);
   }
   pace->interval = lp_larger(interval, rest_after(pace, pace->placing_ns));
 }
@@ -63,5 +67,6 @@ void lp_pace_add_copying(lp_pace *pace, int64_t cost_ns) {
 int64_t lp_pace_jitter(lp_pace *pace, int64_t interval) {
   uint64_t random = pace->random * UINT64_C(6364136223846793005) + 1;
   pace->random = random;
-  return interval / 2 + (int64_t)((random >> 16) % (uint64_t)(interval + 1));
+  return interval - interval / 4 +
+         (int64_t)((random >> 16) % (uint64_t)(interval / 2 + 1));
 }
