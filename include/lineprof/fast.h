@@ -47,6 +47,9 @@ typedef struct lineprof_flow {
 typedef struct lineprof_counter {
   uint64_t fetched;
   uint64_t taken;
+  /* The host's own, to remember the last call that the instruction made. */
+  const void *callee;
+  struct lineprof_call_counter *calls;
 } lineprof_counter;
 
 /*

@@ -84,10 +84,10 @@ static void a_backward_jump_on_one_line_is_a_hit(void **state) {
                                  {.line = 1, .target = 99}};
   lineprof_counter *counters =
       lineprof_add_counters(test.recorder, outer, flows, 4);
-  counters[1] = (lineprof_counter){1, 0};
-  counters[2] = (lineprof_counter){7, 0};
-  counters[3] = (lineprof_counter){7, 6};
-  counters[4] = (lineprof_counter){1, 1};
+  counters[1] = (lineprof_counter){.fetched = 1, .taken = 0};
+  counters[2] = (lineprof_counter){.fetched = 7, .taken = 0};
+  counters[3] = (lineprof_counter){.fetched = 7, .taken = 6};
+  counters[4] = (lineprof_counter){.fetched = 1, .taken = 1};
   assert_hits(7, 0, 0, 0);
 }
 

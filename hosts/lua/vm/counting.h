@@ -22,17 +22,16 @@ static inline const void *lineprof_native_of(const CallInfo *ci) {
 #endif
 }
 
-/* The counter of the instruction at which a Lua frame waits. */
-static inline const void *lineprof_waiting_at(const CallInfo *ci) {
+/* The counter of the instruction at which a Lua frame waits, if it has any. */
+static inline lineprof_counter *lineprof_waiting_at(const CallInfo *ci) {
 #if LUA_VERSION_NUM == 501
   const Proto *proto = ci_func(ci)->l.p;
-  uintptr_t progress = (uintptr_t)(ci->savedpc - proto->code);
+  ptrdiff_t progress = ci->savedpc - proto->code;
 #else
   const Proto *proto = ci_func(ci)->p;
-  uintptr_t progress = (uintptr_t)(ci->u.l.savedpc - proto->code);
+  ptrdiff_t progress = ci->u.l.savedpc - proto->code;
 #endif
-  return (const void *)((uintptr_t)proto->lineprof_counters +
-                        progress * sizeof(lineprof_counter));
+  return proto->lineprof_counters ? proto->lineprof_counters + progress : NULL;
 }
 
 /* The caller of a tail call is the frame under the one that makes it. */
@@ -40,19 +39,29 @@ __attribute__((always_inline)) static inline int
 lineprof_count_call(lua_State *L, const CallInfo *caller, const void *callee,
                     int is_tail) {
   lineprof_wiring *wiring = LINEPROF_OF(L);
-  if (LINEPROF_UNLIKELY(LINEPROF_IS_ASIDE(L, caller))) {
+  if (LINEPROF_UNLIKELY(LINEPROF_IS_ASIDE(L, caller) || callee == NULL)) {
     return 0;
   }
-  const void *site = !isLua(caller) ? lineprof_native_of(caller)
-                     : is_tail      ? lineprof_waiting_at(caller)
-                                    : wiring->position;
+  /* Most instructions call what they called the last time. */
+  if (!is_tail && isLua(caller) && wiring->position->callee == callee) {
+    wiring->position->calls->calls++;
+    return 1;
+  }
+  lineprof_counter *instruction =
+      isLua(caller) ? lineprof_waiting_at(caller) : NULL;
+  const void *site = isLua(caller) ? instruction : lineprof_native_of(caller);
   lineprof_call_counter *counter =
       lp_map_get(&wiring->calls, (uintptr_t)site, (uintptr_t)callee);
   if (LINEPROF_UNLIKELY(counter == NULL)) {
     return 0;
   }
   counter->calls++;
-  counter->tail_calls += (unsigned)is_tail;
+  if (is_tail) {
+    counter->tail_calls++;
+  } else if (instruction != NULL) {
+    instruction->callee = callee;
+    instruction->calls = counter;
+  }
   return 1;
 }
 

@@ -40,6 +40,7 @@
 
 #define LINEPROF_ENTER(L)                                                      \
   const lineprof_counter *const lineprof_position = LINEPROF_OF(L)->position;  \
+  const unsigned lineprof_era = LINEPROF_OF(L)->era;                           \
   const int lineprof_entered =                                                 \
       LINEPROF_OF(L)->running != L && LINEPROF_OF(L)->is_awake;                \
   if (lineprof_entered)                                                        \
@@ -49,7 +50,9 @@
   if (LINEPROF_OF(L)->is_awake) {                                              \
     if (lineprof_entered || (jumped))                                          \
       lineprof_wired_leave(LINEPROF_OF(L), L, lineprof_entered);               \
-    LINEPROF_STORE(LINEPROF_OF(L), lineprof_position);                         \
+    LINEPROF_STORE(LINEPROF_OF(L), lineprof_era == LINEPROF_OF(L)->era         \
+                                       ? lineprof_position                     \
+                                       : &lineprof_nowhere);                   \
   }
 
 /* ---- The collector ----------------------------------------------------- */
@@ -95,11 +98,11 @@
   uintptr_t lineprof_bias /* 0 unless the running function counts */
 
 /*
- * The counters of the instruction that the loop has fetched. They are four
+ * The counters of the instruction that the loop has fetched. They are eight
  * times its size, so one constant per function leads to them.
  */
 #define LINEPROF_HERE                                                          \
-  ((lineprof_counter *)(lineprof_bias + (uintptr_t)LINEPROF_PC * 4))
+  ((lineprof_counter *)(lineprof_bias + (uintptr_t)LINEPROF_PC * 8))
 
 #define LINEPROF_ENTRIES(opcode)                                               \
   counting_##opcode : LINEPROF_HERE->fetched++;                                \
@@ -120,7 +123,7 @@
         (__builtin_expect((counters = cl->p->lineprof_counters) != NULL, 1) || \
          (counters = lineprof_wired_attach(lineprof, cl->p)) != NULL)) {       \
       lineprof_table = lineprof_tables[1];                                     \
-      lineprof_bias = (uintptr_t)counters - (uintptr_t)cl->p->code * 4;        \
+      lineprof_bias = (uintptr_t)counters - (uintptr_t)cl->p->code * 8;        \
       LINEPROF_STORE(lineprof, LINEPROF_HERE);                                 \
     }                                                                          \
   }

@@ -33,8 +33,9 @@ typedef struct lineprof_wiring {
   int due;
   int counting;
   struct lp_recording *recording; /* NULL when profiling is off */
-  int is_awake;                   /* it is not the dormant one */
-  struct lua_State *running;      /* the end of the path, or NULL */
+  unsigned era; /* counts the starts, each of which outdates any position */
+  int is_awake; /* it is not the dormant one */
+  struct lua_State *running; /* the end of the path, or NULL */
   lp_map calls;           /* a site and a callee -> a lineprof_call_counter */
   const void *collecting; /* the frame under the collector, while it runs */
   int64_t collections;

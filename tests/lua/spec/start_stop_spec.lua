@@ -32,6 +32,24 @@ profile:save("saved")                 -- hits: 0
     assert.same({ "app.lua", "saved" }, profile.workspace:list ".")
   end)
 
+  -- The second call must not be looked up in the first recording's memory.
+  it("can both happen between two calls of one instruction", function()
+    local profile = check [[
+local lineprof = require "lineprof"
+local restarts = setmetatable({}, { __concat = function()
+  lineprof.stop()
+  lineprof.start()
+  return ""
+end })
+local compares = setmetatable({}, { __concat = rawequal })
+lineprof.start()
+local _ = compares .. restarts .. ""
+math.abs(1)                           -- hits: 1
+lineprof.stop():save("saved")
+]]
+    assert.equal(1, profile:callees(9).rawequal)
+  end)
+
   it("can start deep and stop shallow", function()
     local profile = check [[
 local lineprof = require "lineprof"

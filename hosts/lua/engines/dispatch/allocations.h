@@ -4,7 +4,6 @@
 
 #include "recording/recording.h"
 
-/* A position is only a key here: it may date from an earlier recording. */
 void lp_count_allocation(lp_map *allocations, lineprof_session *session,
                          const lineprof_counter *position, size_t bytes);
 

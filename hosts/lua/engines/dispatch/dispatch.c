@@ -157,6 +157,7 @@ static bool start(lp_recording *recording, lua_State *state,
   }
   lp_map_start(&own->wiring->calls, recording->recorder);
   own->wiring->position = &lineprof_nowhere;
+  own->wiring->era++;
   own->wiring->recording = recording;
   own->wiring->collections = 0;
   return lp_heap_start(&recording->heap, watcher, recording, error);
