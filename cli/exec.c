@@ -1,6 +1,8 @@
 /* `lineprof exec`: runs an application on the wired library, and watches it. */
 #include "cli/command.h"
 
+#include "base/bounds.h"
+#include "cli/fallback.h"
 #include "cli/launch.h"
 #include "cli/prepare.h"
 #include "cli/supervise.h"
@@ -30,12 +32,16 @@ typedef struct job {
   char *witness_folder;
   char *witness; /* a file that each state writes to */
   struct timespec started;
+  int64_t first_visit; /* a wall time */
+  int64_t next_look;   /* in seconds from then; 0 once there is no need */
+  lp_fallback fallback;
 } job;
 
 static void write_details(FILE *out) {
-  fputs("The application, a plug-in of it or a child must link a shared Lua "
-        "5.1 to 5.5,\nsuch as liblua5.3.so.0 or liblua5.3-c++.so.0. Otherwise "
-        "exec says what to try.\n"
+  fputs("Where the application, a plug-in of it or a child links a shared Lua "
+        "5.1 to 5.5,\nsuch as liblua5.3.so.0 or liblua5.3-c++.so.0, it gets "
+        "exact counts. Any other\nbuild of those versions is sampled from "
+        "outside, as by attach, into one profile.\n"
         "The profile is APPLICATION.lineprof; other processes add .PID to "
         "that name,\nand further states .N. Input, signals and the exit "
         "status are passed on.\n",
@@ -102,6 +108,19 @@ static void remove_witness(const job *self) {
   }
 }
 
+static bool equip(const job *self, lineprof_error *error) {
+  if (!lp_wants_remote(self->options)) {
+    return lp_export_options(self->options, error) &&
+           lp_substitute_libraries(&self->installation, error);
+  }
+  unsetenv("LINEPROF");
+  return (lp_allows_remote(self->options) &&
+          self->options->values[LP_OPTION_MEMORY] == NULL) ||
+         lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                       "the remote engine sees neither allocations nor "
+                       "wrapped functions; leave --memory and --wrapped out");
+}
+
 static bool prepare(job *self, lineprof_error *error) {
   lp_arena *arena = &self->options->arena;
   if (strchr(self->program, '/') == NULL &&
@@ -113,10 +132,9 @@ static bool prepare(job *self, lineprof_error *error) {
     signal(lp_options_signal(self->options), SIG_IGN);
   }
   return lp_check_outputs(self->options, self->program, error) &&
-         fix_outputs(self, error) && lp_export_options(self->options, error) &&
+         fix_outputs(self, error) &&
          lp_find_installation(&self->installation, arena, error) &&
-         lp_substitute_libraries(&self->installation, error) &&
-         make_witness(self, error);
+         equip(self, error) && make_witness(self, error);
 }
 
 /* ---- Meanwhile --------------------------------------------------------- */
@@ -142,25 +160,34 @@ static const char *reason(const job *self) {
   return self->finding.text != NULL ? self->finding.text : "";
 }
 
-/* A server's user should not have to stop it to learn that nothing was seen. */
+static const char *describe_outlook(const job *self) {
+  lp_outlook outlook = self->finding.outlook;
+  if (outlook == LP_OUTLOOK_REMOTE && lp_allows_remote(self->options)) {
+    return "has a Lua that exec cannot replace, so the remote engine samples "
+           "it from outside";
+  }
+  return outlook == LP_OUTLOOK_HOPELESS ? "cannot be profiled"
+                                        : "may not be profiled";
+}
+
+/* A server's user should not have to stop it to learn what will be seen. */
 static void consider(job *self, lp_finding finding) {
-  if (self->has_explained || finding.outlook == LP_OUTLOOK_OPEN) {
+  if (self->has_explained || finding.outlook == LP_OUTLOOK_OPEN ||
+      lp_wants_remote(self->options)) {
     return;
   }
-  bool is_hopeless = finding.outlook == LP_OUTLOOK_HOPELESS;
   self->finding = finding;
-  self->has_explained = is_hopeless || !is_quiet(self);
+  self->has_explained =
+      finding.outlook == LP_OUTLOOK_HOPELESS || !is_quiet(self);
   if (self->has_explained) {
-    warn(lp_arena_format(&self->options->arena, "'%s' %s be profiled. %s",
-                         finding.program, is_hopeless ? "cannot" : "may not",
-                         reason(self)));
+    warn(lp_arena_format(&self->options->arena, "'%s' %s. %s", finding.program,
+                         describe_outlook(self), reason(self)));
   }
 }
 
 /* Plug-ins and children show which Lua they use only once they run. */
-static bool look(void *context, long child, int64_t seconds) {
-  job *self = context;
-  if (self->has_explained || !is_unseen(self)) {
+static bool look(job *self, long child, int64_t seconds) {
+  if (self->has_explained || !is_unseen(self) || self->fallback.has_found) {
     return false;
   }
   consider(self, lp_examine_processes(&self->installation, child));
@@ -170,6 +197,37 @@ static bool look(void *context, long child, int64_t seconds) {
                          self->finding.program, reason(self)));
   }
   return seconds < LAST_LOOK_SECONDS;
+}
+
+/* The remote engine also finds a Lua in a plug-in, or under any name. */
+static void announce_fallback(job *self) {
+  lp_finding finding = lp_examine_processes(&self->installation, getpid());
+  consider(self,
+           finding.outlook == LP_OUTLOOK_REMOTE
+               ? finding
+               : (lp_finding){LP_OUTLOOK_REMOTE,
+                              "It gets times, but no counts.", self->program});
+}
+
+static int64_t visit(void *context, long child) {
+  job *self = context;
+  bool had_found = self->fallback.has_found;
+  int64_t due = lp_fallback_step(&self->fallback, child, is_unseen(self));
+  if (self->fallback.has_found && !had_found) {
+    announce_fallback(self);
+  }
+  int64_t seconds = self->next_look;
+  if (seconds > 0 &&
+      lp_wall_time() >= self->first_visit + seconds * LP_SECOND) {
+    seconds = self->next_look = look(self, child, seconds) ? 2 * seconds : 0;
+  }
+  return seconds > 0 ? lp_smaller(due, self->first_visit + seconds * LP_SECOND)
+                     : due;
+}
+
+static void hear(void *context, int number) {
+  job *self = context;
+  lp_fallback_hear(&self->fallback, number, is_unseen(self));
 }
 
 /* ---- After ------------------------------------------------------------- */
@@ -273,7 +331,37 @@ static void report_others(job *self, bool unseen) {
   }
 }
 
+/*
+ * Returns whether it has said all that there is to say. A fresh file with no
+ * witness is the module's, which makes what was sampled before it needless.
+ */
+static bool finish_fallback(job *self, const lp_ending *ending) {
+  lp_fallback *fallback = &self->fallback;
+  bool is_alone = is_unseen(self);
+  if (!fallback->has_found || (is_alone && !fallback->has_saved &&
+                               find_profiles(self).has_fresh_file)) {
+    return false;
+  }
+  bool has_profile = lp_fallback_has_profile(fallback);
+  if (has_profile) {
+    lp_fallback_finish(fallback, is_alone);
+  } else if (fallback->failure.status != LINEPROF_OK && is_alone) {
+    lineprof_warn("there is no profile: ", fallback->failure.message);
+  }
+  if (ending->left_others && is_alone) {
+    warn(lp_arena_format(&self->options->arena,
+                         "'%s' left processes running, which are sampled no "
+                         "longer. Keep it in the foreground, or use 'lineprof "
+                         "attach PID'.",
+                         self->program));
+  }
+  return is_alone && (has_profile || fallback->failure.status != LINEPROF_OK);
+}
+
 static void report(job *self, const lp_ending *ending) {
+  if (finish_fallback(self, ending)) {
+    return;
+  }
   profiles found = find_profiles(self);
   /* The module tells no witness, but saves its profile like any state. */
   bool unseen = is_unseen(self) && !found.has_fresh_file;
@@ -294,7 +382,10 @@ static bool supervise(job *self, char *const *words, lp_ending *ending,
                       lineprof_error *error) {
   self->finding = lp_examine_command(&self->installation, words);
   consider(self, self->finding);
-  return lp_supervise(words, (lp_watcher){look, self}, ending, error);
+  self->first_visit = lp_wall_time();
+  self->next_look = 1;
+  self->fallback.options = self->options;
+  return lp_supervise(words, (lp_watcher){visit, hear, self}, ending, error);
 }
 
 static int run(const lp_arguments *arguments, lineprof_error *error) {
@@ -312,6 +403,7 @@ static int run(const lp_arguments *arguments, lineprof_error *error) {
   if (ran) {
     report(&self, &ending);
   }
+  lp_watch_stop(&self.fallback.watch);
   remove_witness(&self);
   lineprof_options_free(self.options);
   if (ran) {
@@ -323,7 +415,7 @@ static int run(const lp_arguments *arguments, lineprof_error *error) {
 const lp_command lp_exec_command = {
     .name = "exec",
     .operands = "-- APPLICATION [ARGUMENTS...]",
-    .summary = "Profile an application that links Lua",
+    .summary = "Profile an application that embeds Lua",
     .stops_at_operand = true,
     .list_flags = lp_list_recording_flags,
     .write_details = write_details,

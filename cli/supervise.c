@@ -1,5 +1,6 @@
 #include "cli/supervise.h"
 
+#include "base/bounds.h"
 #include "cli/events.h"
 #include "os/clock.h"
 
@@ -89,49 +90,49 @@ static void pass_on(const siginfo_t *signal, pid_t child) {
   }
 }
 
-/* Waits for at most `limit`, unless that is NULL. */
-static void await_signal(const sigset_t *taken, pid_t child,
-                         const struct timespec *limit) {
+static void await_signal(const sigset_t *taken, pid_t child, lp_watcher watcher,
+                         int64_t until) {
   siginfo_t signal;
-  if (sigtimedwait(taken, &signal, limit) > 0) {
+  struct timespec limit = lp_timespec(lp_larger(until - lp_wall_time(), 0));
+  if (sigtimedwait(taken, &signal, until < INT64_MAX ? &limit : NULL) > 0) {
     pass_on(&signal, child);
+    watcher.hear(watcher.context, signal.si_signo);
     if (signal.si_signo == SIGTSTP) {
       lp_suffer(SIGTSTP);
     }
   }
 }
 
-/* Collects every process that has ended, and says whether `child` was one. */
+/*
+ * Collects every process that has ended, and says whether `child` was one. The
+ * stop of a thread that the watcher traces is left for the watcher.
+ */
 static bool collect(pid_t child, lp_ending *ending) {
   bool ended = false;
-  int status = 0;
-  pid_t found = 0;
-  while ((found = waitpid(-1, &status, WNOHANG)) > 0) {
-    if (found == child) {
+  for (;;) {
+    siginfo_t report = {0};
+    int status = 0;
+    ending->left_others =
+        waitid(P_ALL, 0, &report, WEXITED | WNOHANG | WNOWAIT) == 0;
+    if (report.si_pid == 0 || report.si_code == CLD_TRAPPED) {
+      return ended;
+    }
+    if (waitpid(report.si_pid, &status, 0) == child) {
       ended = true;
       ending->status = status;
     }
   }
-  ending->left_others = found == 0;
-  return ended;
 }
 
+/* The watcher may take a SIGCHLD for its own, so it goes first. */
 static void follow(pid_t child, const sigset_t *taken, lp_watcher watcher,
                    lp_ending *ending) {
-  int64_t started = lp_wall_time();
-  int64_t seconds = 1;
-  bool watching = true;
-  while (!collect(child, ending)) {
-    int64_t remaining = started + seconds * LP_SECOND - lp_wall_time();
-    if (!watching) {
-      await_signal(taken, child, NULL);
-    } else if (remaining > 0) {
-      struct timespec limit = lp_timespec(remaining);
-      await_signal(taken, child, &limit);
-    } else {
-      watching = watcher.look(watcher.context, child, seconds);
-      seconds *= 2;
+  for (;;) {
+    int64_t until = watcher.visit(watcher.context, child);
+    if (collect(child, ending)) {
+      return;
     }
+    await_signal(taken, child, watcher, until);
   }
 }
 

@@ -9,12 +9,12 @@ typedef struct lp_ending {
   bool left_others; /* processes that it started are still running */
 } lp_ending;
 
-/*
- * `look` is called after 1, 2, 4 and so on `seconds` of the child's life, for
- * as long as it returns true.
- */
 typedef struct lp_watcher {
-  bool (*look)(void *context, long child, int64_t seconds);
+  /* Returns the wall time by which to call it again. It may be called early. */
+  int64_t (*visit)(void *context, long child);
+
+  /* Is told of each signal that comes. */
+  void (*hear)(void *context, int number);
   void *context;
 } lp_watcher;
 

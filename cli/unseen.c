@@ -57,7 +57,7 @@ lp_finding lp_examine_command(const lp_installation *installation,
   }
   lp_finding finding = lp_examine_file(installation, program);
   if (resets && finding.outlook == LP_OUTLOOK_OPEN) {
-    finding.outlook = LP_OUTLOOK_DOUBTFUL;
+    finding.outlook = LP_OUTLOOK_REMOTE;
     finding.text = "It is started without the LD_LIBRARY_PATH that exec sets. "
                    "Put 'env' and its settings before 'lineprof exec'.";
   }

@@ -7,6 +7,7 @@
 /* In rising order of how sure it is that there will be no profile. */
 typedef enum lp_outlook {
   LP_OUTLOOK_OPEN,     /* nothing was found that stands in the way */
+  LP_OUTLOOK_REMOTE,   /* it has a Lua that only the remote engine reaches */
   LP_OUTLOOK_DOUBTFUL, /* unless the user has already done what `text` says */
   LP_OUTLOOK_HOPELESS
 } lp_outlook;

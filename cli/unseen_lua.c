@@ -46,19 +46,19 @@ static lp_finding advise_module(const lp_installation *installation,
   const char *module = lp_module_path(installation, version ? version : "5.x");
   const char *loader = lp_module_loader(module, arena);
   if (found == NULL || loader == NULL) {
-    return judge(LP_OUTLOOK_DOUBTFUL, NULL);
+    return judge(LP_OUTLOOK_REMOTE, NULL);
   }
   if (version != NULL && !exists(module)) {
-    return judge(LP_OUTLOOK_HOPELESS,
+    return judge(LP_OUTLOOK_REMOTE,
                  lp_arena_format(arena,
                                  "%s This lineprof was built without Lua %s; "
                                  "build it again with scripts/build.",
                                  found, version));
   }
-  return judge(LP_OUTLOOK_DOUBTFUL,
+  return judge(LP_OUTLOOK_REMOTE,
                lp_arena_format(arena,
-                               "%s It is profiled only if its Lua code first "
-                               "loads the module, with: %s",
+                               "%s For counts, have its Lua code first "
+                               "load the module, with: %s",
                                found, loader));
 }
 
@@ -86,11 +86,11 @@ static lp_finding examine_static(const lp_installation *installation,
                                  const char *version) {
   lp_arena *arena = installation->arena;
   if (strncmp(name, "lua", 3) == 0 && contains(file->bytes, "LUA_INIT")) {
-    return judge(LP_OUTLOOK_DOUBTFUL,
+    return judge(LP_OUTLOOK_REMOTE,
                  lp_arena_format(arena,
                                  "It is an interpreter with Lua %s linked in "
-                                 "statically. Use 'lineprof run --lua %s "
-                                 "SCRIPT' in its place.",
+                                 "statically. For counts, use 'lineprof run "
+                                 "--lua %s SCRIPT' in its place.",
                                  version, version));
   }
   if (can_load_modules(file)) {
@@ -100,10 +100,10 @@ static lp_finding examine_static(const lp_installation *installation,
         version);
   }
   return judge(
-      LP_OUTLOOK_HOPELESS,
+      LP_OUTLOOK_REMOTE,
       lp_arena_format(arena,
                       "It has Lua %s linked in statically, and cannot load C "
-                      "modules. Profile its scripts by themselves, with "
+                      "modules. For counts, run its scripts by themselves with "
                       "'lineprof run --lua %s SCRIPT', or rebuild it with the "
                       "system's liblua%s.so.0 if it can use that.",
                       version, version, version));
@@ -152,7 +152,7 @@ lp_finding lp_examine_library(const lp_installation *installation,
   }
   lp_finding finding =
       exists(wired)
-          ? judge(LP_OUTLOOK_DOUBTFUL,
+          ? judge(LP_OUTLOOK_REMOTE,
                   advise_preloading(installation,
                                     "An RPATH, a change to LD_LIBRARY_PATH or "
                                     "a full path gave it",
@@ -172,11 +172,12 @@ static lp_finding examine_script(const lp_installation *installation,
     return refuse_luajit();
   }
   if (contains(line, "lua") && !contains(line, "lineprof-lua")) {
-    return judge(LP_OUTLOOK_DOUBTFUL,
-                 lp_arena_format(installation->arena,
-                                 "It is a Lua script. Use 'lineprof run --lua "
-                                 "%s' for it.",
-                                 version != NULL ? version : "VERSION"));
+    return judge(
+        LP_OUTLOOK_REMOTE,
+        lp_arena_format(installation->arena,
+                        "It is a Lua script. For counts, use 'lineprof "
+                        "run --lua %s'.",
+                        version != NULL ? version : "VERSION"));
   }
   return judge(LP_OUTLOOK_OPEN,
                "It is a script, and nothing that it started made a state with "

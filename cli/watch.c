@@ -124,6 +124,7 @@ bool lp_watch_step(lp_watch *watch, lineprof_error *error) {
     interval = choose_interval(watch, &round, lp_own_cpu_time() - own_ns);
   }
   watch->is_over = round.is_over;
+  watch->has_lua = !round.is_idle;
   watch->due = lp_wall_time() + (round.is_urgent ? LP_MILLISECOND : interval);
   return true;
 }

@@ -12,6 +12,7 @@ typedef struct lp_watch {
   lp_destination destination; /* the caller's to start; or nothing is saved */
   const char *command;        /* the target's */
   bool is_over;               /* all of its processes have ended */
+  bool has_lua;               /* one of them has a Lua to sample */
   bool is_held;               /* by the `signal` option */
   int64_t due;                /* when lp_watch_step next has work */
 

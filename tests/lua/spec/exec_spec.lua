@@ -284,6 +284,121 @@ os.rename("id", "ready")]]
   end
 end)
 
+describe("exec falls back to the remote engine", function()
+  -- It lasts until line 3 has had some CPU time.
+  local busy = [[
+local x = 1.5
+repeat for _ = 1, 1e5 do
+  x = x / 3 * 3 / 3 * 3 / 3 * 3 / 3 * 3
+end until os.clock() > 0.4
+print "ran"
+]]
+
+  local function check_sampled(workspace, name)
+    local profile = Profile.load(workspace, name)
+    assert.equal("remote", profile.engine)
+    assert.equal(3, hosts.busiest_line(profile, "app.lua"))
+    return profile
+  end
+
+  -- Returns its advice on how to get counts.
+  local function advice(workspace, ...)
+    local result = workspace:succeed(exec { "--rate=1000", "-oout", ... })
+    assert.equal("ran\n", result.output)
+    check_sampled(workspace, "out")
+    return assert(result.errors:match(
+      "^lineprof: '[^\n]*' has a Lua that exec cannot replace, so the remote "
+      .. "engine samples it from outside%. ([^\n]*)\n.*lineprof report out\n$"),
+      result.errors)
+  end
+
+  it("for a static Lua, also behind launchers or a shell", function()
+    for _, launchers in ipairs {
+      {}, { "env", "A=1", "timeout", "60" }, { "sh", "-c", '"$@"; :', "sh" },
+    } do
+      assert.matches("Lua 5%.4 linked in statically.*lineprof run %-%-lua 5%.4",
+        advice(new_workspace(busy), table.unpack(
+          hosts.prefixed(launchers, { build.stock_lua, "app.lua" }))))
+    end
+  end)
+
+  it("for a Lua script", function()
+    local workspace = new_workspace(busy)
+    workspace:write("tool", "#!" .. build.stock_lua .. "\ndofile 'app.lua'")
+    workspace:succeed { "chmod", "+x", "tool" }
+    assert.matches("a Lua script.*lineprof run", advice(workspace, "./tool"))
+  end)
+
+  it("where env takes the loader's path away", function()
+    assert.matches("Put 'env'.* before 'lineprof exec'",
+      advice(new_workspace(busy), "env", "-i", direct, "run", "app.lua"))
+  end)
+
+  it("for an RPATH, and its advice works", function()
+    local rpath = hosts.application "rpath"
+    local library = assert(advice(new_workspace(busy), rpath, "run", "app.lua")
+      :match "RPATH.*'env LD_PRELOAD=(.*)'")
+    -- Through a link, because the build's own path may have a space.
+    local workspace = new_workspace()
+    workspace:succeed { "ln", "-s", library, "wired.so" }
+    workspace:succeed(quietly("env",
+      ("LD_PRELOAD=%s ./wired.so"):format(build.sanitizer_runtime or ""),
+      rpath, "run", "app.lua"))
+    check_profile(workspace, "out")
+  end)
+
+  it("on request, and passes the exit status on", function()
+    local workspace = new_workspace(busy .. "os.exit(5)")
+    assert.same({ status = 5, output = "ran\n", errors = "" },
+      workspace:run(exec {
+        "-qoout", "--rate=1000", "--engine=remote", direct, "run", "app.lua",
+      }))
+    check_sampled(workspace, "out")
+  end)
+
+  it("beside a wired library, under a name of its own", function()
+    local workspace = new_workspace(busy)
+    workspace:write("wired.lua", app)
+    workspace:succeed(exec {
+      "-qoout", "--rate=1000", "sh", "-c",
+      '"$0" app.lua; exec "$1" run wired.lua', build.stock_lua, direct,
+    })
+    assert.equal("dispatch", Profile.load(workspace, "out").engine)
+    check_sampled(workspace, workspace:list("^out%.%d+$")[1])
+  end)
+
+  it("but leaves a Lua that loads the module to that", function()
+    local workspace = new_workspace(busy)
+    workspace:succeed(exec {
+      "-qoout", "--engine=sample", build.stock_lua, "-e",
+      "repeat until os.clock() > 0.1", "-llineprof", "app.lua",
+      environment = {
+        LUA_CPATH = build.module_path, LD_PRELOAD = build.sanitizer_runtime,
+      },
+    })
+    assert.same({ "out" }, workspace:list "^out")
+    assert.equal("sample", Profile.load(workspace, "out").engine)
+  end)
+
+  it("and obeys the signal that switches recording", function()
+    local workspace = new_workspace(
+      'io.open("ready", "w"):close() ' .. busy:gsub("0%.4", "100"))
+    local server <close> = hosts.start(workspace, exec {
+      "-qoout", "--rate=1000", "--every=0.05", "--signal=USR2", build.stock_lua,
+      "app.lua",
+    })
+    server:await_file "ready"
+    os.execute "sleep 0.3"
+    assert.is_false(workspace:has "out")
+    server:signal "USR2"
+    server:await("samples", function()
+      return workspace:has "out" and Profile.load(workspace, "out").samples > 50
+    end)
+    assert.equal(15, server:end_by("TERM", 15).signal)
+    check_sampled(workspace, "out")
+  end)
+end)
+
 describe("exec warns before it starts", function()
   -- Returns the warning, which must come before what the application writes.
   local function warning(workspace, ...)
@@ -295,37 +410,22 @@ describe("exec warns before it starts", function()
       result.errors), result.output
   end
 
-  it("an interpreter with a static Lua, also behind launchers", function()
-    local program = { build.stock_lua, "-e", "io.stderr:write 'ran\\n'" }
-    for _, launchers in ipairs { {}, { "env", "A=1", "timeout", "60" } } do
-      assert.matches("Lua 5%.4 linked in statically.*lineprof run %-%-lua 5%.4",
-        (warning(new_workspace(),
-          table.unpack(hosts.prefixed(launchers, program)))))
-    end
+  it("a static Lua, when only counts will do", function()
+    assert.matches("linked in statically", (warning(new_workspace(),
+      "--engine=dispatch", build.stock_lua, "-e", "io.stderr:write 'ran\\n'")))
   end)
 
   it("a renamed Lua, which gets no wired one beside it", function()
-    local text, output = warning(Workspace.new(), hosts.application "renamed")
+    local text, output = warning(Workspace.new(), "--engine=dispatch",
+      hosts.application "renamed")
     assert.matches("uses libownlua54.so.0,.*/lib/lua/5.4/lineprof.so", text)
     assert.equal("alone\n", output)
-  end)
-
-  it("a Lua script", function()
-    local workspace = Workspace.new { tool = "#!" .. build.stock_lua .. "\n" }
-    workspace:succeed { "chmod", "+x", "tool" }
-    assert.matches("a Lua script.*lineprof run",
-      (warning(workspace, "./tool")))
   end)
 
   it("Python", function()
     local workspace = Workspace.new()
     workspace:succeed { "cp", "/bin/true", "python3" }
     assert.matches("python3 %-m lineprof", (warning(workspace, "./python3")))
-  end)
-
-  it("an application that env takes the loader's path from", function()
-    assert.matches("Put 'env'.* before 'lineprof exec'",
-      (warning(new_workspace(), "env", "-i", direct, "run", "app.lua")))
   end)
 end)
 
@@ -364,7 +464,7 @@ describe("exec explains that it saw no state in", function()
 
   it("a static Lua, of which -q kept it from warning", function()
     local text, output =
-      explanation(new_workspace(), build.stock_lua, "app.lua")
+      explanation(new_workspace(), "--engine=hook", build.stock_lua, "app.lua")
     assert.matches("linked in statically", text)
     assert.equal("465\n", output)
   end)
@@ -382,19 +482,6 @@ describe("exec explains that it saw no state in", function()
       (explanation(Workspace.new(), "env", direct)))
     assert.matches("plug%-in is switched on",
       (explanation(Workspace.new(), loader)))
-  end)
-
-  it("an application with an RPATH, and its advice works", function()
-    local rpath = hosts.application "rpath"
-    local text = explanation(new_workspace(), rpath, "run", "app.lua")
-    local library = assert(text:match "RPATH.*'env LD_PRELOAD=(.*)'")
-    -- Through a link, because the build's own path may have a space.
-    local workspace = new_workspace()
-    workspace:succeed { "ln", "-s", library, "wired.so" }
-    workspace:succeed(quietly("env",
-      ("LD_PRELOAD=%s ./wired.so"):format(build.sanitizer_runtime or ""),
-      rpath, "run", "app.lua"))
-    check_profile(workspace, "out")
   end)
 end)
 

@@ -1,0 +1,109 @@
+#include "cli/fallback.h"
+
+#include "options/options.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static bool has_engine(const lineprof_options *options, const char *name) {
+  return strcmp(options->values[LP_OPTION_ENGINE], name) == 0;
+}
+
+bool lp_wants_remote(const lineprof_options *options) {
+  return has_engine(options, "remote");
+}
+
+bool lp_allows_remote(const lineprof_options *options) {
+  return (has_engine(options, "auto") || has_engine(options, "sample") ||
+          lp_wants_remote(options)) &&
+         options->values[LP_OPTION_WRAPPED] == NULL;
+}
+
+static bool start(lp_fallback *fallback, long child) {
+  lp_remote_plan plan = {.process = child,
+                         .has_children = true,
+                         .is_own_child = true,
+                         .spares_equipped =
+                             !lp_wants_remote(fallback->options)};
+  lp_watch *watch = &fallback->watch;
+  if (!lp_watch_start(watch, plan, fallback->options, &fallback->failure) ||
+      !lp_watch_set_outputs(watch, NULL, &fallback->failure)) {
+    return false;
+  }
+  if (fallback->options->values[LP_OPTION_MEMORY] != NULL) {
+    lineprof_add_note(lp_remote_recorder(watch->remote),
+                      "Memory was not measured: the remote engine cannot see "
+                      "allocations.");
+  }
+  return true;
+}
+
+/* A device or a descriptor is shared. */
+static const char *add_number(const lp_fallback *fallback, const char *path) {
+  bool is_file = path != NULL && *path == '/' && strncmp(path, "/dev/", 5) != 0;
+  const char *numbered = is_file ? lp_arena_format(&fallback->options->arena,
+                                                   "%s.%d", path, getpid())
+                                 : NULL;
+  return numbered != NULL ? numbered : path;
+}
+
+/* The first save settles the name. */
+static void choose_name(lp_fallback *fallback, bool is_alone) {
+  lp_destination *destination = &fallback->watch.destination;
+  if (!fallback->has_saved && !is_alone) {
+    destination->path = add_number(fallback, destination->path);
+    destination->listing = add_number(fallback, destination->listing);
+    destination->further = true;
+  }
+  fallback->has_saved = true;
+}
+
+static bool is_running(const lp_fallback *fallback) {
+  return fallback->has_started && fallback->failure.status == LINEPROF_OK;
+}
+
+static void save(lp_fallback *fallback, bool is_alone) {
+  const lp_remote *remote = fallback->watch.remote;
+  if (lp_remote_has_seen_lua(remote, NULL) && !lp_remote_was_relieved(remote)) {
+    choose_name(fallback, is_alone);
+    lp_watch_save(&fallback->watch);
+  }
+}
+
+int64_t lp_fallback_step(lp_fallback *fallback, long child, bool is_alone) {
+  lp_watch *watch = &fallback->watch;
+  if (!fallback->has_started && lp_allows_remote(fallback->options)) {
+    fallback->has_started = true;
+    start(fallback, child);
+  }
+  if (!is_running(fallback)) {
+    return INT64_MAX;
+  }
+  bool goes_on = lp_watch_step(watch, &fallback->failure);
+  fallback->has_found |= watch->has_lua || !goes_on;
+  if (goes_on && lp_watch_is_save_due(watch)) {
+    save(fallback, is_alone);
+  }
+  return goes_on ? watch->due : INT64_MAX;
+}
+
+void lp_fallback_hear(lp_fallback *fallback, int number, bool is_alone) {
+  if (is_running(fallback) && number == lp_options_signal(fallback->options)) {
+    fallback->watch.is_held = !fallback->watch.is_held;
+    if (fallback->watch.is_held) {
+      save(fallback, is_alone);
+    }
+  }
+}
+
+bool lp_fallback_has_profile(lp_fallback *fallback) {
+  const lp_remote *remote = fallback->watch.remote;
+  return is_running(fallback) && fallback->has_found &&
+         !lp_remote_was_relieved(remote) &&
+         lp_remote_has_seen_lua(remote, &fallback->failure);
+}
+
+void lp_fallback_finish(lp_fallback *fallback, bool is_alone) {
+  choose_name(fallback, is_alone);
+  lp_watch_finish(&fallback->watch);
+}
