@@ -22,6 +22,16 @@ static char *append_word(char *end, const char *word) {
   return stpcpy(end, "'");
 }
 
+/* A server may write a title over its arguments, and pad it with NULs. */
+static bool is_title(const char *words, size_t size) {
+  size_t end = strlen(words);
+  size_t padded = end;
+  while (padded < size && words[padded] == '\0') {
+    padded++;
+  }
+  return padded == size && size > end + 2 && strchr(words, ' ') != NULL;
+}
+
 static const char *read_line(const char *path, const char *fallback,
                              lp_arena *arena) {
   char words[MAX_BYTES + 1] = {0};
@@ -31,6 +41,9 @@ static const char *read_line(const char *path, const char *fallback,
     return line != NULL ? fallback : NULL;
   }
   size_t size = (size_t)count;
+  if (is_title(words, size)) {
+    return memcpy(line, words, size);
+  }
   /* The interpreter's directory only pushes the script out of sight. */
   const char *slash = strrchr(words, '/');
   char *end = append_word(line, slash != NULL ? slash + 1 : words);
