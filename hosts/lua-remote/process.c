@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 /* For one function with all those inside it. */
-#define MOST_COPIED_BYTES ((size_t)64 << 20)
+#define MOST_COPIED_BYTES ((size_t)256 << 20)
 
 static bool resolve(void *process, const char *path, char *resolved) {
   return remote_resolve(((remote_process *)process)->task, path, resolved);

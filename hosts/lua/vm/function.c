@@ -5,6 +5,8 @@
 /* Lua's compiler stops at 200. */
 enum { DEEPEST_NESTING = 256 };
 
+enum { MOST_FOREIGN_LINES = 1 << 21 };
+
 static uint64_t hash_word(uint64_t hash, uint64_t word) {
   return lineprof_hash(hash, &word, sizeof word);
 }
@@ -92,6 +94,25 @@ static bool read_upvalues(vm_reader *reader, const raw_proto *raw,
   return true;
 }
 
+/*
+ * The recorder keeps a word for each line up to a function's last, and another
+ * for each in its span. Another process could name any line.
+ */
+static bool afford_lines(vm_reader *reader, const vm_function *function) {
+  int64_t lowest = MOST_FOREIGN_LINES;
+  int64_t highest = function->last_line;
+  for (int at = 0; at < function->size; at++) {
+    int line = function->lines[at];
+    lowest = line > 0 && line < lowest ? line : lowest;
+    highest = line > highest ? line : highest;
+  }
+  return function->size > 0 && function->first_line >= 0 &&
+         function->first_line <= function->last_line &&
+         highest < MOST_FOREIGN_LINES &&
+         (highest < lowest ||
+          vm_reserve(reader, highest - lowest + 1, sizeof(void *)));
+}
+
 static bool read_code(vm_reader *reader, const raw_proto *raw,
                       vm_function *function) {
   int size = function->size = raw->instruction_count;
@@ -102,7 +123,8 @@ static bool read_code(vm_reader *reader, const raw_proto *raw,
   }
   function->fingerprint = lineprof_hash(function->fingerprint, function->code,
                                         (size_t)size * sizeof(uint32_t));
-  return raw_read_lines(reader, raw, function);
+  return raw_read_lines(reader, raw, function) &&
+         (reader->memory == NULL || afford_lines(reader, function));
 }
 
 static bool read_level(vm_reader *reader, const vm_proto *proto, int levels,

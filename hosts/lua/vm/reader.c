@@ -20,23 +20,29 @@ static vm_block *resize(const vm_reader *reader, vm_block *block, size_t size) {
   return size > 0 ? malloc(size) : NULL;
 }
 
+bool vm_reserve(vm_reader *reader, int64_t count, size_t size) {
+  size_t most = reader->memory ? reader->memory->most_bytes : MAX_COPIED_BYTES;
+  size_t room = reader->copies ? most - reader->allocated : SIZE_MAX;
+  if (count < 0 || (uint64_t)count > room / size) {
+    return false;
+  }
+  reader->allocated += (size_t)count * size;
+  return true;
+}
+
 void *vm_allocate(vm_reader *reader, int64_t count, size_t size) {
   if (count == 0) {
     return &nothing;
   }
-  size_t most = reader->memory ? reader->memory->most_bytes : MAX_COPIED_BYTES;
-  size_t room = reader->copies ? most - reader->allocated : SIZE_MAX;
-  if (count < 0 || (uint64_t)count > room / size) {
-    return NULL;
-  }
-  size_t bytes = (size_t)count * size;
-  vm_block *block = resize(reader, NULL, sizeof *block + bytes);
+  vm_block *block =
+      vm_reserve(reader, count, size)
+          ? resize(reader, NULL, sizeof *block + (size_t)count * size)
+          : NULL;
   if (block == NULL) {
     return NULL;
   }
   block->next = reader->blocks;
   reader->blocks = block;
-  reader->allocated += bytes;
   return block + 1;
 }
 

@@ -49,6 +49,9 @@ const void *vm_fetch(vm_reader *reader, const void *address, int64_t count,
                      size_t size);
 void *vm_allocate(vm_reader *reader, int64_t count, size_t size);
 
+/* Counts an array that someone else will make against the same limit. */
+bool vm_reserve(vm_reader *reader, int64_t count, size_t size);
+
 void vm_release(vm_reader *reader);
 
 #endif
