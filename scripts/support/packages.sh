@@ -15,6 +15,7 @@ test_packages=(
   luajit2
   lua5.1 lua5.2 lua5.3 # what `lineprof run` falls back to
   faketime # shows programs a false clock
+  strace # is the debugger that attach finds in its way
 )
 
 # For the tests with the CTest label "heavy".
@@ -32,6 +33,9 @@ heavy_packages=(
 
 # For the benchmark's section of that name.
 server_packages=(lighttpd lighttpd-modules-lua lua-socket wrk)
+
+# For the benchmark's section on attach, which needs a fine clock.
+attach_packages=(lua-socket)
 
 # For the benchmark's section on Python.
 python_packages=(python3-dev python3-line-profiler)
@@ -53,6 +57,7 @@ packages_in_group() {
   heavy) echo "${heavy_packages[*]-}" ;;
   server) echo "${server_packages[*]}" ;;
   python) echo "${python_packages[*]}" ;;
+  attach) echo "${attach_packages[*]}" ;;
   lint) echo "${lint_packages[*]}" ;;
   deb) echo "${deb_packages[*]}" ;;
   portability) echo "${portability_packages[*]}" ;;
