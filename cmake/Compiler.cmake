@@ -41,7 +41,8 @@ endfunction()
 # runs at every line. The objects still hold ordinary code for other linkers.
 function(lineprof_inline_across)
   if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT LINEPROF_SANITIZE)
-    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS
-                                "-flto=auto;-ffat-lto-objects")
+    set_source_files_properties(
+      ${ARGN} PROPERTIES COMPILE_OPTIONS
+      "-flto=auto;-ffat-lto-objects;-fno-semantic-interposition")
   endif()
 endfunction()

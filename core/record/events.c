@@ -1,19 +1,28 @@
 /* The entry points that a simple host calls as its program runs. */
 #include "record/intervals.h"
 
-static inline void begin(lineprof_recorder *recorder, bool may_poll) {
+/* An event inside the host's own bracket is through the gate already. */
+static inline bool begin(lineprof_recorder *recorder, bool may_poll) {
+  if (atomic_load_explicit(&recorder->gate.busy, memory_order_relaxed) > 0) {
+    return false;
+  }
   lp_gate_enter(&recorder->gate, may_poll);
+  return true;
 }
 
-static inline void end(lineprof_recorder *recorder) {
-  lp_gate_leave(&recorder->gate);
+static inline void end(lineprof_recorder *recorder, bool entered) {
+  if (entered) {
+    lp_gate_leave(&recorder->gate);
+  }
 }
 
 void lineprof_begin_event(lineprof_recorder *recorder) {
-  begin(recorder, false);
+  lp_gate_enter(&recorder->gate, false);
 }
 
-void lineprof_end_event(lineprof_recorder *recorder) { end(recorder); }
+void lineprof_end_event(lineprof_recorder *recorder) {
+  lp_gate_leave(&recorder->gate);
+}
 
 static inline bool has_frames(const lineprof_recorder *recorder) {
   return recorder->top != recorder->running->frames;
@@ -21,7 +30,7 @@ static inline bool has_frames(const lineprof_recorder *recorder) {
 
 static inline void call(lineprof_recorder *recorder,
                         lineprof_function *function, bool tail) {
-  begin(recorder, true);
+  bool entered = begin(recorder, true);
   bool script = function->kind == LP_FUNCTION_SCRIPT;
   lp_interval_end(recorder, script ? LP_COST_CALL : LP_COST_NATIVE_CALL,
                   function->first_site);
@@ -35,7 +44,7 @@ static inline void call(lineprof_recorder *recorder,
     edge->recursive_calls += function->depth > 1;
   }
   lp_interval_begin(recorder);
-  end(recorder);
+  end(recorder, entered);
 }
 
 void lineprof_call(lineprof_recorder *recorder, lineprof_function *function) {
@@ -59,7 +68,7 @@ static inline void reach_first_line(lineprof_recorder *recorder,
 }
 
 void lineprof_line(lineprof_recorder *recorder, int line) {
-  begin(recorder, true);
+  bool entered = begin(recorder, true);
   if (has_frames(recorder)) {
     lp_frame *frame = recorder->top;
     lp_site_record *site = lp_site_at(frame->function, line);
@@ -72,11 +81,11 @@ void lineprof_line(lineprof_recorder *recorder, int line) {
     site->hits += !recorder->paused;
     frame->site = site;
   }
-  end(recorder);
+  end(recorder, entered);
 }
 
 void lineprof_return(lineprof_recorder *recorder) {
-  begin(recorder, true);
+  bool entered = begin(recorder, true);
   if (has_frames(recorder)) {
     const lp_frame *frame = recorder->top;
     bool script = frame->function->kind == LP_FUNCTION_SCRIPT;
@@ -85,7 +94,7 @@ void lineprof_return(lineprof_recorder *recorder) {
     lp_pop(recorder);
     lp_interval_begin(recorder);
   }
-  end(recorder);
+  end(recorder, entered);
 }
 
 /*
@@ -117,18 +126,18 @@ static void close_before_event(lineprof_recorder *recorder) {
 }
 
 void lineprof_unwind(lineprof_recorder *recorder, size_t depth) {
-  begin(recorder, true);
+  bool entered = begin(recorder, true);
   close_before_event(recorder);
   while (lp_depth(recorder) > depth) {
     lp_pop(recorder);
   }
   drop_own_time(recorder);
-  end(recorder);
+  end(recorder, entered);
 }
 
 void lineprof_enter(lineprof_recorder *recorder, lineprof_function *function,
                     int line) {
-  begin(recorder, true);
+  bool entered = begin(recorder, true);
   /* To resume a generator costs a simple host what a call does. */
   if (!recorder->counts_steps) {
     recorder->owed += recorder->costs[LP_COST_CALL];
@@ -140,29 +149,29 @@ void lineprof_enter(lineprof_recorder *recorder, lineprof_function *function,
   if (recorder->counts_steps) {
     drop_own_time(recorder);
   }
-  end(recorder);
+  end(recorder, entered);
 }
 
 void lineprof_switch(lineprof_recorder *recorder, lineprof_stack *stack) {
-  begin(recorder, true);
+  bool entered = begin(recorder, true);
   close_before_event(recorder);
   lp_stacks_switch(recorder, stack ? stack : recorder->first_stack);
   drop_own_time(recorder);
-  end(recorder);
+  end(recorder, entered);
 }
 
 void lineprof_transfer(lineprof_recorder *recorder, lineprof_stack *stack) {
-  begin(recorder, true);
+  bool entered = begin(recorder, true);
   close_before_event(recorder);
   lp_stacks_transfer(recorder, stack ? stack : recorder->first_stack);
   drop_own_time(recorder);
-  end(recorder);
+  end(recorder, entered);
 }
 
 lineprof_stack *lineprof_stack_new(lineprof_recorder *recorder) {
-  begin(recorder, false);
+  bool entered = begin(recorder, false);
   lineprof_stack *stack = lp_stacks_add(recorder);
-  end(recorder);
+  end(recorder, entered);
   return stack;
 }
 
@@ -170,19 +179,19 @@ void lineprof_stack_free(lineprof_recorder *recorder, lineprof_stack *stack) {
   if (stack == NULL) {
     return;
   }
-  begin(recorder, false);
+  bool entered = begin(recorder, false);
   if (stack->live) {
     lp_interval_close(recorder);
   }
   lp_stacks_remove(recorder, stack);
-  end(recorder);
+  end(recorder, entered);
 }
 
 void lineprof_set_idle(lineprof_recorder *recorder, bool idle) {
-  begin(recorder, true);
+  bool entered = begin(recorder, true);
   lp_interval_close(recorder);
   recorder->idle = idle;
-  end(recorder);
+  end(recorder, entered);
 }
 
 void lineprof_defer(lineprof_recorder *recorder, bool on) {
@@ -190,7 +199,7 @@ void lineprof_defer(lineprof_recorder *recorder, bool on) {
 }
 
 void lineprof_divert(lineprof_recorder *recorder, lineprof_row row) {
-  begin(recorder, false);
+  bool entered = begin(recorder, false);
   /* The row goes under no frame, since any of them may have ended unseen. */
   int64_t since = recorder->since;
   lp_frame *top = recorder->top;
@@ -207,11 +216,15 @@ void lineprof_divert(lineprof_recorder *recorder, lineprof_row row) {
   recorder->running = running;
   recorder->top = top;
   lp_stacks_resume_all(recorder);
-  end(recorder);
+  end(recorder, entered);
 }
 
 void lineprof_steps(lineprof_recorder *recorder, unsigned count) {
   recorder->steps += count;
+}
+
+bool lineprof_wants_detour(const lineprof_recorder *recorder) {
+  return recorder->timed;
 }
 
 void lineprof_detour(lineprof_recorder *recorder, unsigned length) {
@@ -228,7 +241,7 @@ static void count_allocation(lineprof_recorder *recorder, size_t bytes) {
 }
 
 void lineprof_allocation(lineprof_recorder *recorder, size_t bytes) {
-  begin(recorder, false);
+  bool entered = begin(recorder, false);
   if (!recorder->paused) {
     recorder->top->site->steady_runs = 0;
     if (!recorder->timed) {
@@ -239,7 +252,7 @@ void lineprof_allocation(lineprof_recorder *recorder, size_t bytes) {
       count_allocation(recorder, bytes);
     }
   }
-  end(recorder);
+  end(recorder, entered);
 }
 
 void lineprof_pause(lineprof_recorder *recorder) {

@@ -313,6 +313,9 @@ LINEPROF_API void lineprof_steps(lineprof_recorder *recorder, unsigned count);
  */
 LINEPROF_API void lineprof_detour(lineprof_recorder *recorder, unsigned length);
 
+/* False while a detour would be ignored, so that it need not be worked out. */
+LINEPROF_API bool lineprof_wants_detour(const lineprof_recorder *recorder);
+
 #ifdef __cplusplus
 }
 #endif

@@ -155,7 +155,9 @@ static inline bool handle(lp_tracer *tracer, lua_State *state,
   if (kind != LUA_HOOKLINE) {
     return on_frame_event(tracer, state, kind);
   }
-  lineprof_detour(tracer->recorder, vm_line_search_length(state));
+  if (lineprof_wants_detour(tracer->recorder)) {
+    lineprof_detour(tracer->recorder, vm_line_search_length(state));
+  }
   lineprof_line(tracer->recorder, event->currentline);
   return false;
 }
