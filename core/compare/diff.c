@@ -1,6 +1,7 @@
 #include "compare/diff.h"
 
 #include "compare/change_tables.h"
+#include "compare/compiled.h"
 #include "compare/losses.h"
 #include "compare/runtimes.h"
 #include "report/advice.h"
@@ -298,6 +299,7 @@ static void write_with_both(lp_report *report, const void *context) {
   lp_put_whole_change(&changes);
   lp_put_changed_lines(&changes);
   lp_put_changed_functions(&changes);
+  lp_put_compiler_changes(&changes);
   put_legend(report, &changes);
   task->written = true;
 }

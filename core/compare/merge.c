@@ -26,7 +26,8 @@ lp_merger *lp_merger_new(size_t max_nodes) {
                         .functions.row_size = sizeof(lp_function),
                         .sites.row_size = sizeof(lp_owned_site),
                         .edges.row_size = sizeof(lp_edge),
-                        .nodes.row_size = sizeof(lp_node)};
+                        .nodes.row_size = sizeof(lp_node),
+                        .aborts.row_size = sizeof(lp_abort)};
   if (merger->sum == NULL) {
     free(merger);
     return NULL;
@@ -46,6 +47,7 @@ void lp_merger_free(lp_merger *merger) {
   lp_catalog_free(&merger->sites);
   lp_catalog_free(&merger->edges);
   lp_catalog_free(&merger->nodes);
+  lp_catalog_free(&merger->aborts);
   lineprof_profile_free(merger->sum);
   free(merger);
 }
@@ -259,12 +261,14 @@ static bool copy_arrays(lp_merger *merger) {
   sum->function_count = merger->functions.count;
   sum->edge_count = merger->edges.count;
   sum->node_count = merger->nodes.count;
+  sum->abort_count = merger->aborts.count;
   return lp_merger_place_sites(merger) &&
          (sum->notes = lp_catalog_copy(&merger->notes, arena)) &&
          (sum->opcodes = lp_catalog_copy(&merger->opcodes, arena)) &&
          (sum->sources = lp_catalog_copy(&merger->sources, arena)) &&
          (sum->functions = lp_catalog_copy(&merger->functions, arena)) &&
          (sum->edges = lp_catalog_copy(&merger->edges, arena)) &&
+         (sum->aborts = lp_catalog_copy(&merger->aborts, arena)) &&
          (sum->nodes = lp_catalog_copy(&merger->nodes, arena));
 }
 

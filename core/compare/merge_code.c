@@ -105,6 +105,8 @@ static bool add_site(lp_merger *merger, int function, const lp_site *site) {
   lp_merger_sum(merger, &row->site.hits, site->hits);
   lp_merger_sum(merger, &row->site.self_ns, site->self_ns);
   lp_merger_sum(merger, &row->site.collector_ns, site->collector_ns);
+  lp_merger_sum(merger, &row->site.compiled_ns, site->compiled_ns);
+  lp_merger_sum(merger, &row->site.interpreted_ns, site->interpreted_ns);
   lp_merger_sum(merger, &row->site.bytes, site->bytes);
   lp_merger_sum(merger, &row->site.allocations, site->allocations);
   return true;
@@ -214,6 +216,39 @@ bool lp_merger_place_sites(lp_merger *merger) {
   return true;
 }
 
+/* ---- Aborts ------------------------------------------------------------ */
+
+static bool add_abort(lp_merger *merger, const lp_addend *addend,
+                      lp_abort abort) {
+  int reason = lp_catalog_add(&merger->strings, lp_text_of(abort.reason));
+  abort.function = addend->functions[abort.function];
+  abort.start = addend->functions[abort.start];
+  lp_key key = {{abort.function, abort.line, reason, abort.start,
+                 (int64_t)abort.first_line << 32 | abort.last_line}};
+  int number = reason == LP_NONE
+                   ? LP_NONE
+                   : lp_catalog_add(&merger->aborts, lp_key_bytes(&key));
+  if (number == LP_NONE) {
+    return false;
+  }
+  lp_abort *row = lp_catalog_row(&merger->aborts, number);
+  abort.reason = row->reason != NULL
+                     ? row->reason
+                     : lp_arena_string(&merger->sum->arena, abort.reason);
+  lp_merger_sum(merger, &abort.count, row->count);
+  *row = abort;
+  return abort.reason != NULL;
+}
+
+static bool add_aborts(lp_merger *merger, const lp_addend *addend) {
+  bool added = true;
+  for (size_t index = 0; added && index < addend->profile->abort_count;
+       index++) {
+    added = add_abort(merger, addend, addend->profile->aborts[index]);
+  }
+  return added;
+}
+
 /* ---- Instructions ------------------------------------------------------ */
 
 static bool add_opcodes(lp_merger *merger, lp_addend *addend) {
@@ -284,7 +319,8 @@ static bool add_instructions(lp_merger *merger, const lp_addend *addend,
 
 bool lp_merge_code(lp_merger *merger, lp_addend *addend,
                    lineprof_error *error) {
-  if (!add_sources(merger, addend) || !add_functions(merger, addend)) {
+  if (!add_sources(merger, addend) || !add_functions(merger, addend) ||
+      !add_aborts(merger, addend)) {
     return lp_out_of_memory(error);
   }
   if (merger->runtimes_differ) {

@@ -29,6 +29,7 @@ struct lp_merger {
   lp_catalog sites; /* of lp_owned_site */
   lp_catalog edges;
   lp_catalog nodes;
+  lp_catalog aborts;
 };
 
 /* One profile while it is being added, and what its indexes are in the sum. */

@@ -2,7 +2,8 @@
 add_library(
   lineprof_compare OBJECT
   compare/align.c compare/catalog.c compare/change_tables.c compare/changes.c
-  compare/diff.c compare/losses.c compare/match.c compare/match_sources.c
+  compare/compiled.c compare/diff.c compare/losses.c compare/match.c
+  compare/match_sources.c
   compare/merge.c compare/merge_calls.c compare/merge_code.c compare/pairing.c
   compare/runtimes.c compare/subsequence.c)
 lineprof_configure(lineprof_compare)

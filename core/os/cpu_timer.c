@@ -24,7 +24,17 @@ static lp_cpu_timer_slot slots[MAX_TIMERS];
 static int timer_count;
 static struct sigaction previous_action;
 
-static lineprof_registers read_registers(const ucontext_t *context) {
+/* A released struct cannot grow, so the stack pointer lies after it. */
+typedef struct all_registers {
+  lineprof_registers listed;
+  uintptr_t stack;
+} all_registers;
+
+uintptr_t lineprof_stack_pointer(const lineprof_registers *registers) {
+  return registers->count > 0 ? ((const all_registers *)registers)->stack : 0;
+}
+
+static all_registers read_registers(const ucontext_t *context) {
   lineprof_registers registers = {.count = 0};
 #ifdef __x86_64__
   static const int order[] = {
@@ -34,10 +44,12 @@ static lineprof_registers read_registers(const ucontext_t *context) {
     registers.values[registers.count] =
         (uintptr_t)context->uc_mcontext.gregs[order[registers.count]];
   }
+  return (all_registers){registers,
+                         (uintptr_t)context->uc_mcontext.gregs[REG_RSP]};
 #else
   (void)context;
+  return (all_registers){registers, 0};
 #endif
-  return registers;
 }
 
 static void call_handler(lp_cpu_timer_slot *slot,
@@ -58,8 +70,8 @@ static void on_tick(int number, siginfo_t *information, void *context) {
   int index = information->si_value.sival_int;
   if (information->si_code == SI_TIMER && index >= 0 && index < MAX_TIMERS) {
     int saved_errno = errno;
-    lineprof_registers registers = read_registers(context);
-    call_handler(&slots[index], &registers, true);
+    all_registers registers = read_registers(context);
+    call_handler(&slots[index], &registers.listed, true);
     errno = saved_errno;
   }
 }

@@ -153,7 +153,7 @@ static void *read_objects(const decoder *from, const json_t *root,
     const json_t *object = json_array_get(array, index);
     void *record = records + index * layout->size;
     if (!read_members(from, object, layout, record) ||
-        !read_rest(from, object, record)) {
+        (read_rest != NULL && !read_rest(from, object, record))) {
       return NULL;
     }
   }
@@ -235,6 +235,30 @@ static bool read_operands(const decoder *from, const json_t *object,
   return true;
 }
 
+static bool read_modes(const decoder *from, const json_t *object,
+                       lp_function *function) {
+  size_t count = 0;
+  if (json_object_get(object, lp_mode_layout.name) == NULL) {
+    return true;
+  }
+  const lp_site *modes = read_table(from, object, &lp_mode_layout, &count);
+  if (modes == NULL || count != function->site_count) {
+    return modes != NULL && fail(from, lp_mode_layout.name);
+  }
+  for (size_t index = 0; index < count; index++) {
+    function->sites[index].compiled_ns = modes[index].compiled_ns;
+    function->sites[index].interpreted_ns = modes[index].interpreted_ns;
+  }
+  return true;
+}
+
+static bool read_aborts(const decoder *from, const json_t *root,
+                        lineprof_profile *profile) {
+  return json_object_get(root, lp_abort_layout.name) == NULL ||
+         (profile->aborts = read_objects(from, root, &lp_abort_layout, NULL,
+                                         &profile->abort_count));
+}
+
 static bool read_function(const decoder *from, const json_t *object,
                           void *record) {
   lp_function *function = record;
@@ -242,6 +266,7 @@ static bool read_function(const decoder *from, const json_t *object,
          read_optional(from, object, &lp_uncounted_field, function) &&
          (function->sites = read_table(from, object, &lp_site_layout,
                                        &function->site_count)) &&
+         read_modes(from, object, function) &&
          (function->instructions =
               read_table(from, object, &lp_instruction_layout,
                          &function->instruction_count)) &&
@@ -254,7 +279,7 @@ bool lp_profile_decode(lineprof_profile *profile, const json_t *root,
   return read_members(from, root, &lp_profile_layout, profile) &&
          read_measures(from, root, &profile->measures) &&
          read_optional(from, root, &lp_language_field, profile) &&
-         read_offers(from, root, profile) &&
+         read_offers(from, root, profile) && read_aborts(from, root, profile) &&
          (profile->notes =
               read_strings(from, root, "notes", &profile->note_count)) &&
          (profile->opcodes =

@@ -55,6 +55,18 @@ static const lp_field site_fields[] = {
     FIELD(lp_site, bytes),   FIELD(lp_site, allocations),
 };
 
+static const lp_field mode_fields[] = {
+    FIELD(lp_site, compiled_ns),
+    FIELD(lp_site, interpreted_ns),
+};
+
+static const lp_field abort_fields[] = {
+    FIELD(lp_abort, function),  FIELD(lp_abort, line),
+    FIELD(lp_abort, reason),    FIELD(lp_abort, count),
+    FIELD(lp_abort, start),     FIELD(lp_abort, first_line),
+    FIELD(lp_abort, last_line),
+};
+
 static const lp_field instruction_fields[] = {
     FIELD(lp_instruction, line),
     FIELD(lp_instruction, opcode),
@@ -89,6 +101,8 @@ const lp_layout lp_source_layout = LAYOUT("sources", lp_source, source_fields);
 const lp_layout lp_function_layout =
     LAYOUT("functions", lp_function, function_fields);
 const lp_layout lp_site_layout = LAYOUT("sites", lp_site, site_fields);
+const lp_layout lp_mode_layout = LAYOUT("modes", lp_site, mode_fields);
+const lp_layout lp_abort_layout = LAYOUT("aborts", lp_abort, abort_fields);
 const lp_layout lp_instruction_layout =
     LAYOUT("instructions", lp_instruction, instruction_fields);
 const lp_layout lp_edge_layout = LAYOUT("edges", lp_edge, edge_fields);
@@ -102,5 +116,5 @@ const char *const lp_kind_names[LP_KIND_COUNT] = {
 };
 
 const char *const lp_measure_names[LP_MEASURE_COUNT] = {
-    "counts",    "recursion",   "samples", "instructions",
-    "collector", "allocations", "heap"};
+    "counts",      "recursion", "samples",  "instructions", "collector",
+    "allocations", "heap",      "compiler", "no_cycles"};

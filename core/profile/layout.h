@@ -36,6 +36,7 @@ extern const lp_layout lp_profile_layout;
 extern const lp_layout lp_offer_layout;
 extern const lp_layout lp_source_layout;
 extern const lp_layout lp_function_layout;
+extern const lp_layout lp_abort_layout;
 
 /* These may be missing from their objects. */
 extern const lp_field lp_language_field;
@@ -43,11 +44,13 @@ extern const lp_field lp_uncounted_field;
 
 /* These are many, and are stored row after row in flat arrays of integers. */
 extern const lp_layout lp_site_layout;
+extern const lp_layout
+    lp_mode_layout; /* more of each site; it may be missing */
 extern const lp_layout lp_instruction_layout;
 extern const lp_layout lp_edge_layout;
 extern const lp_layout lp_node_layout;
 
-enum { LP_KIND_COUNT = LP_FUNCTION_PSEUDO + 1, LP_MEASURE_COUNT = 7 };
+enum { LP_KIND_COUNT = LP_FUNCTION_PSEUDO + 1, LP_MEASURE_COUNT = 9 };
 
 extern const char *const lp_kind_names[LP_KIND_COUNT];
 

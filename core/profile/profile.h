@@ -33,6 +33,10 @@ typedef struct lp_site {
   int64_t collector_ns; /* collection that it, or its native callees, set off */
   int64_t bytes;        /* allocated by it, or by its native callees */
   int64_t allocations;
+
+  /* Parts of the self time. The rest is foreign code's, or was not told. */
+  int64_t compiled_ns;
+  int64_t interpreted_ns;
 } lp_site;
 
 typedef struct lp_instruction {
@@ -120,6 +124,20 @@ typedef struct lp_node {
   int64_t self_ns;
 } lp_node;
 
+/*
+ * The compiler gave up at a site, and so left some lines of `start` to the
+ * interpreter. With no count, it did so earlier or does not try them at all.
+ */
+typedef struct lp_abort {
+  int function;
+  int line;
+  const char *reason;
+  int64_t count;
+  int start;
+  int first_line;
+  int last_line;
+} lp_abort;
+
 /* An engine that the user could have chosen, for advice in reports. */
 typedef struct lp_offer {
   const char *name;
@@ -171,6 +189,8 @@ struct lineprof_profile {
   size_t edge_count;
   lp_node *nodes;
   size_t node_count;
+  lp_abort *aborts;
+  size_t abort_count;
 };
 
 /* Returns an empty profile in an arena of its own, or NULL. */

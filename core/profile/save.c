@@ -97,6 +97,15 @@ static void put_source(lp_sink *sink, const void *record) {
   }
 }
 
+static bool has_modes(const lp_function *function) {
+  bool found = false;
+  for (size_t index = 0; !found && index < function->site_count; index++) {
+    found = function->sites[index].compiled_ns > 0 ||
+            function->sites[index].interpreted_ns > 0;
+  }
+  return found;
+}
+
 static void put_function(lp_sink *sink, const void *record) {
   const lp_function *function = record;
   /* JSON readers do not agree on integers that need all 64 bits. */
@@ -104,6 +113,9 @@ static void put_function(lp_sink *sink, const void *record) {
                 lp_kind_names[function->kind], function->identity);
   lp_put(sink, function->uncounted ? ",\"uncounted\":1" : "");
   put_table(sink, &lp_site_layout, function->sites, function->site_count);
+  if (has_modes(function)) {
+    put_table(sink, &lp_mode_layout, function->sites, function->site_count);
+  }
   put_table(sink, &lp_instruction_layout, function->instructions,
             function->instruction_count);
   lp_put(sink, ",\n\"operands\":[");
@@ -125,7 +137,9 @@ static void put_objects(lp_sink *sink, const lp_layout *layout,
     const char *record = (const char *)records + index * layout->size;
     lp_put(sink, index > 0 ? ",\n{" : "\n{");
     put_members(sink, layout, record);
-    put_rest(sink, record);
+    if (put_rest != NULL) {
+      put_rest(sink, record);
+    }
     lp_put_char(sink, '}');
   }
   lp_put_char(sink, ']');
@@ -140,6 +154,10 @@ static void put_optional_members(lp_sink *sink,
   if (profile->offer_count > 0) {
     put_objects(sink, &lp_offer_layout, profile->offers, profile->offer_count,
                 put_offer);
+  }
+  if (profile->abort_count > 0) {
+    put_objects(sink, &lp_abort_layout, profile->aborts, profile->abort_count,
+                NULL);
   }
 }
 

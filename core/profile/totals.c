@@ -1,6 +1,7 @@
 #include "profile/totals.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct owned_site {
   int source;
@@ -27,6 +28,8 @@ static void add_site(lp_figures *figures, const lp_site *site) {
   add(&figures->self_ns, site->self_ns);
   add(&figures->own_ns, site->self_ns);
   add(&figures->collector_ns, site->collector_ns);
+  add(&figures->compiled_ns, site->compiled_ns);
+  add(&figures->interpreted_ns, site->interpreted_ns);
   add(&figures->bytes, site->bytes);
   add(&figures->allocations, site->allocations);
 }
@@ -112,6 +115,8 @@ static void add_owned_site(lp_totals *totals, const lineprof_profile *profile,
   owner->figures.uncounted = function->uncounted;
   line->figures.uncounted |= function->uncounted;
   add(&line->figures.total_ns, site->self_ns);
+  add(&totals->compiled_ns, site->compiled_ns);
+  add(&totals->interpreted_ns, site->interpreted_ns);
   add(&totals->bytes, site->bytes);
   add(&totals->allocations, site->allocations);
   if (function->kind == LP_FUNCTION_COLLECTOR) {
@@ -141,18 +146,23 @@ static bool sum_sites(lp_totals *totals, const lineprof_profile *profile,
   return true;
 }
 
+lp_line_total *lp_line_of(const lp_totals *totals,
+                          const lineprof_profile *profile, int function,
+                          int line) {
+  const lp_function *owner = &profile->functions[function];
+  return totals->functions[function]
+      .lines[lp_find_site(owner, line) - owner->sites];
+}
+
 /* ---- Calls ------------------------------------------------------------- */
 
 /* Returns NULL for a call from the host. */
 static lp_line_total *calling_line(const lp_totals *totals,
                                    const lineprof_profile *profile,
                                    const lp_edge *edge) {
-  if (edge->caller == LP_NONE) {
-    return NULL;
-  }
-  const lp_function *caller = &profile->functions[edge->caller];
-  const lp_site *site = lp_find_site(caller, edge->line);
-  return totals->functions[edge->caller].lines[site - caller->sites];
+  return edge->caller == LP_NONE
+             ? NULL
+             : lp_line_of(totals, profile, edge->caller, edge->line);
 }
 
 static void add_edge(lp_totals *totals, const lineprof_profile *profile,
@@ -240,6 +250,67 @@ static bool sum_edges(lp_totals *totals, const lineprof_profile *profile,
   return true;
 }
 
+/* ---- Aborts ------------------------------------------------------------ */
+
+typedef struct placed_reason {
+  lp_line_total *line;
+  lp_reason reason;
+} placed_reason;
+
+static int compare_places(const void *left_reason, const void *right_reason) {
+  const placed_reason *left = left_reason;
+  const placed_reason *right = right_reason;
+  int order = lp_compare(left->line - right->line, 0);
+  return order ? order : strcmp(left->reason.text, right->reason.text);
+}
+
+static int compare_counts(const void *left_reason, const void *right_reason) {
+  const lp_reason *left = left_reason;
+  const lp_reason *right = right_reason;
+  int order = lp_compare(right->count, left->count);
+  return order ? order : strcmp(left->text, right->text);
+}
+
+/* Attempts that began in different places can end alike. */
+static void merge_reasons(const placed_reason *placed, size_t count,
+                          lp_reason *room) {
+  for (size_t index = 0; index < count; index++) {
+    lp_line_total *line = placed[index].line;
+    if (index > 0 && compare_places(&placed[index - 1], &placed[index]) == 0) {
+      add(&room[-1].count, placed[index].reason.count);
+    } else {
+      line->reasons = line->reason_count++ == 0 ? room : line->reasons;
+      *room++ = placed[index].reason;
+    }
+    if (index + 1 == count || placed[index + 1].line != line) {
+      qsort(line->reasons, line->reason_count, sizeof *room, compare_counts);
+    }
+  }
+}
+
+static bool sum_aborts(lp_totals *totals, const lineprof_profile *profile,
+                       lp_arena *arena, lp_arena *scratch) {
+  lp_reason *room = lp_arena_array(arena, profile->abort_count, sizeof *room);
+  placed_reason *placed =
+      lp_arena_array(scratch, profile->abort_count, sizeof *placed);
+  if (room == NULL || placed == NULL) {
+    return false;
+  }
+  size_t count = 0;
+  for (size_t index = 0; index < profile->abort_count; index++) {
+    const lp_abort *abort = &profile->aborts[index];
+    add(&totals->aborts, abort->count);
+    if (abort->count > 0) {
+      placed[count++] = (placed_reason){
+          lp_line_of(totals, profile, abort->function, abort->line),
+          {abort->reason, abort->count}};
+    }
+  }
+  qsort(placed, count, sizeof *placed, compare_places);
+  merge_reasons(placed, count, room);
+  return true;
+}
+
 /* ---- Sources ----------------------------------------------------------- */
 
 static void sum_sources(lp_totals *totals) {
@@ -271,7 +342,8 @@ bool lp_totals_make(lp_totals *totals, const lineprof_profile *profile,
   lp_arena scratch = lp_arena_make(&arena->allocator);
   bool made = totals->functions != NULL && totals->sources != NULL &&
               sum_sites(totals, profile, arena, &scratch) &&
-              sum_edges(totals, profile, arena);
+              sum_edges(totals, profile, arena) &&
+              sum_aborts(totals, profile, arena, &scratch);
   lp_arena_free(&scratch);
   if (made) {
     sum_sources(totals);

@@ -10,6 +10,8 @@ typedef struct lp_figures {
   int64_t total_ns;
   int64_t own_ns; /* self plus the native functions called directly: hotness */
   int64_t collector_ns;
+  int64_t compiled_ns;
+  int64_t interpreted_ns;
   int64_t bytes;
   int64_t allocations;
   bool uncounted; /* some of it is the code of an uncounted function */
@@ -34,6 +36,12 @@ typedef struct lp_callee {
   int64_t time_ns; /* a line's total is its self plus this, over its callees */
 } lp_callee;
 
+/* How often the compiler gave up at a line for one reason. */
+typedef struct lp_reason {
+  const char *text;
+  int64_t count;
+} lp_reason;
+
 /*
  * A source line, over all the functions that share it. What is on no line of a
  * source (line 0, or a function that is not a script) is kept per function.
@@ -47,6 +55,8 @@ typedef struct lp_line_total {
   int64_t calls;      /* that it made */
   lp_callee *callees; /* the longest first */
   size_t callee_count;
+  lp_reason *reasons; /* the most frequent first */
+  size_t reason_count;
 } lp_line_total;
 
 typedef struct lp_function_total {
@@ -69,6 +79,9 @@ typedef struct lp_source_total {
 typedef struct lp_totals {
   int64_t program_ns;   /* the recorded time less the overhead: 100% */
   int64_t collector_ns; /* the self time of the collector's row */
+  int64_t compiled_ns;
+  int64_t interpreted_ns;
+  int64_t aborts;
   int64_t bytes;
   int64_t allocations;
   lp_line_total *lines; /* by source, then line */
@@ -83,6 +96,11 @@ bool lp_totals_make(lp_totals *totals, const lineprof_profile *profile,
 
 /* Returns NULL if the function has no code on that line. */
 const lp_site *lp_find_site(const lp_function *function, int line);
+
+/* The line that a function's site is on. The site must exist. */
+lp_line_total *lp_line_of(const lp_totals *totals,
+                          const lineprof_profile *profile, int function,
+                          int line);
 
 /* Returns the first of a source's lines with code from `line` on, or NULL. */
 const lp_line_total *lp_find_code_from(const lp_source_total *source,

@@ -40,6 +40,16 @@ static bool opcodes_exist(const lp_function *function, size_t opcode_count) {
   return true;
 }
 
+static bool modes_fit(const lp_function *function) {
+  for (size_t index = 0; index < function->site_count; index++) {
+    const lp_site *site = &function->sites[index];
+    if (site->compiled_ns > site->self_ns - site->interpreted_ns) {
+      return false;
+    }
+  }
+  return true;
+}
+
 static bool check_function(const lineprof_profile *profile,
                            const lp_function *function, lineprof_error *error) {
   bool source_fits = function->kind == LP_FUNCTION_SCRIPT
@@ -49,6 +59,9 @@ static bool check_function(const lineprof_profile *profile,
          require(source_fits, "a function has a bad source", error) &&
          require(sites_are_in_order(function),
                  "a function's lines are out of order", error) &&
+         require(modes_fit(function),
+                 "a line's compiled and interpreted time exceed its own",
+                 error) &&
          require(opcodes_exist(function, profile->opcode_count),
                  "an instruction has an unknown opcode", error);
 }
@@ -79,6 +92,14 @@ static bool check_node(const lineprof_profile *profile, size_t index,
                  "a call path ends at an unknown line", error);
 }
 
+static bool check_abort(const lineprof_profile *profile, const lp_abort *abort,
+                        lineprof_error *error) {
+  return require(has_site(profile, abort->function, abort->line) &&
+                     profile->functions[abort->function].source != LP_NONE &&
+                     is_index(abort->start, profile->function_count),
+                 "an abort is at an unknown line", error);
+}
+
 static bool check_structure(const lineprof_profile *profile,
                             lineprof_error *error) {
   bool valid = require(strcmp(profile->clock, "wall") == 0 ||
@@ -93,6 +114,9 @@ static bool check_structure(const lineprof_profile *profile,
   for (size_t index = 0; valid && index < profile->node_count; index++) {
     valid = check_node(profile, index, error);
   }
+  for (size_t index = 0; valid && index < profile->abort_count; index++) {
+    valid = check_abort(profile, &profile->aborts[index], error);
+  }
   return valid;
 }
 
@@ -101,7 +125,7 @@ static bool check_structure(const lineprof_profile *profile,
 /* If each figure's sum over the profile fits, so does any part of it. */
 typedef struct grand_sums {
   int64_t hits, self_ns, collector_ns, bytes, allocations;
-  int64_t executions, instruction_ns, calls, native_ns, node_ns;
+  int64_t executions, instruction_ns, calls, native_ns, node_ns, aborts;
   bool overflowed;
 } grand_sums;
 
@@ -136,6 +160,9 @@ static bool check_grand_sums(const lineprof_profile *profile,
   }
   for (size_t index = 0; index < profile->node_count; index++) {
     add(&sums, &sums.node_ns, profile->nodes[index].self_ns);
+  }
+  for (size_t index = 0; index < profile->abort_count; index++) {
+    add(&sums, &sums.aborts, profile->aborts[index].count);
   }
   return require(!sums.overflowed, "its figures are too large to add", error) &&
          require(sums.self_ns == profile->elapsed_ns - profile->overhead_ns,

@@ -282,6 +282,7 @@ lineprof_function *lp_add_row(lineprof_recorder *recorder, int row) {
       [LINEPROF_ROW_OVERFLOW] = "(overflow: other code)",
       [LINEPROF_ROW_WAITING] = "(waiting)",
       [LINEPROF_ROW_TORN] = "(torn samples)",
+      [LINEPROF_ROW_COMPILER] = "(compilation)",
       [LP_ROW_DEEP] = "(overflow: deeper frames)",
       [LP_ROW_PATHS] = "(overflow: other call paths)",
       [LP_ROW_UNSAMPLED] = "(after the last sample)"};

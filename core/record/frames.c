@@ -20,6 +20,15 @@ void lineprof_add_frame(lineprof_recorder *recorder, lineprof_frame frame) {
   trace->frames[trace->depth++] = frame;
 }
 
+void lineprof_set_mode(lineprof_recorder *recorder, lineprof_mode mode) {
+  recorder->trace.mode = mode;
+}
+
+void lp_trace_begin(lineprof_recorder *recorder) {
+  recorder->trace.depth = 0;
+  recorder->trace.mode = LINEPROF_MODE_OTHER;
+}
+
 void lp_trace_finish(lineprof_recorder *recorder) {
   lineprof_frame *frames = recorder->trace.frames;
   size_t depth = recorder->trace.depth;
@@ -53,6 +62,20 @@ static size_t cut_at(lineprof_frame *frames, size_t depth,
   return depth;
 }
 
+/* Past max_depth, the time goes to another row than the line's. */
+static void book_mode(const lineprof_recorder *recorder, const lp_trace *trace,
+                      int64_t time_ns) {
+  const lineprof_frame *top = &trace->frames[trace->depth - 1];
+  lp_site_record *site = lp_site_at(top->function, top->line);
+  if (top->function->kind != LP_FUNCTION_SCRIPT ||
+      (int64_t)trace->depth > recorder->max_depth) {
+    return;
+  }
+  site->compiled_ns += trace->mode == LINEPROF_MODE_COMPILED ? time_ns : 0;
+  site->interpreted_ns +=
+      trace->mode == LINEPROF_MODE_INTERPRETED ? time_ns : 0;
+}
+
 void lp_trace_book(lineprof_recorder *recorder, const lp_trace *trace,
                    lineprof_sample sample) {
   if (trace->depth == 0) {
@@ -76,4 +99,5 @@ void lp_trace_book(lineprof_recorder *recorder, const lp_trace *trace,
   lineprof_add_stack(recorder, trace->frames, depth, sample.time_ns,
                      sample.count);
   memcpy(end, saved, kept * sizeof *end);
+  book_mode(recorder, trace, sample.time_ns);
 }

@@ -4,6 +4,8 @@
 
 #include "record/recorder.h"
 
+void lp_trace_begin(lineprof_recorder *recorder);
+
 /* Ends a listing: turns the recorder's trace to run from the outermost. */
 void lp_trace_finish(lineprof_recorder *recorder);
 

@@ -1,5 +1,6 @@
 /* Makes, resets and frees a recorder, with all of its parts. */
 #include "options/options.h"
+#include "record/aborts.h"
 #include "record/calibration.h"
 #include "record/counters.h"
 #include "record/stacks.h"
@@ -17,8 +18,9 @@ static void start_clocks(lineprof_recorder *recorder) {
 
 static void reset_function(lineprof_function *function) {
   for (size_t index = 0; index < function->site_count; index++) {
-    function->sites[index].own.self_ns = 0;
-    function->sites[index].collector_ns = 0;
+    lp_site_record *site = &function->sites[index];
+    site->own.self_ns = site->collector_ns = 0;
+    site->compiled_ns = site->interpreted_ns = 0;
   }
   for (size_t index = 0; index < function->instruction_count; index++) {
     function->instructions[index].self_ns = 0;
@@ -29,6 +31,7 @@ void lp_recorder_reset(lineprof_recorder *recorder) {
   lp_stacks_suspend_all(recorder);
   lineprof_clear_counts(recorder);
   lp_counters_reset(recorder);
+  lp_aborts_reset(recorder);
   for (lineprof_function *function = recorder->functions; function != NULL;
        function = function->hh.next) {
     reset_function(function);
@@ -117,6 +120,7 @@ void lineprof_recorder_free(lineprof_recorder *recorder) {
   lp_calibration_free(recorder);
   lp_stacks_free(recorder);
   lp_paths_free(recorder);
+  lp_aborts_free(recorder);
   lp_free_code(recorder);
   lineprof_resize(recorder, recorder->trace.frames, 0);
   lp_arena_free(&recorder->arena);

@@ -42,6 +42,8 @@ typedef struct lp_site_record {
   int line;
   bool has_code; /* known from a call or an instruction */
   int64_t collector_ns;
+  int64_t compiled_ns;
+  int64_t interpreted_ns;
   int64_t bytes;
   int64_t allocations;
 } lp_site_record;
@@ -119,6 +121,20 @@ typedef struct lp_edge_record {
   UT_hash_handle hh;
 } lp_edge_record;
 
+/* Becomes an lp_abort. */
+typedef struct lp_abort_record {
+  struct {
+    lp_site_record *site;
+    lineprof_function *start;
+    int first_line;
+    int last_line;
+    uint64_t reason_hash;
+  } key;
+  const char *reason;
+  int64_t count;
+  UT_hash_handle hh;
+} lp_abort_record;
+
 /* A site on one call path. */
 typedef struct lp_cell {
   int64_t self_ns;
@@ -187,7 +203,7 @@ typedef enum lp_cost {
 
 /* The rows of lineprof_row, and those that only the core uses. */
 enum {
-  LP_ROW_DEEP = LINEPROF_ROW_TORN + 1,
+  LP_ROW_DEEP = LINEPROF_ROW_COMPILER + 1,
   LP_ROW_PATHS,
   LP_ROW_UNSAMPLED,
   LP_ROW_COUNT
@@ -211,6 +227,7 @@ typedef struct lp_trace {
   lineprof_frame *frames;
   size_t depth;
   size_t capacity;
+  lineprof_mode mode;
 } lp_trace;
 
 /*
@@ -274,6 +291,7 @@ struct lineprof_recorder {
   lineprof_function *functions;
   lineprof_function *rows[LP_ROW_COUNT];
   lp_edge_record *edges;
+  lp_abort_record *aborts;
   struct lp_further_link *further_links;
   uint64_t link_count;
   lp_link *overflow_link; /* made in advance, for when memory runs out */

@@ -1,5 +1,6 @@
 /* Copies a recorder's tables into a finished profile. */
 #include "os/command_line.h"
+#include "record/aborts.h"
 #include "record/calibration.h"
 #include "record/counters.h"
 #include "record/intervals.h"
@@ -157,6 +158,8 @@ static bool copy_function(lineprof_profile *profile,
     copy->sites[index] = (lp_site){.line = site->line,
                                    .hits = script ? site->hits : 0,
                                    .collector_ns = site->collector_ns,
+                                   .compiled_ns = site->compiled_ns,
+                                   .interpreted_ns = site->interpreted_ns,
                                    .bytes = site->bytes,
                                    .allocations = site->allocations};
   }
@@ -366,6 +369,7 @@ static bool copy_all(lineprof_recorder *recorder, lineprof_profile *profile) {
                 copy_sources(recorder, profile) &&
                 mark_paths(recorder, &scratch, &profile->node_count) &&
                 copy_functions(recorder, profile, &scratch) &&
+                lp_aborts_copy(recorder, profile) &&
                 copy_edges(recorder, profile) && copy_nodes(recorder, profile);
   if (copied) {
     drop_unreached_lines(recorder, profile);

@@ -74,6 +74,7 @@ lp_table lp_source_table(lp_report *report) {
   lp_add_column(report, &table, LP_COLUMN_SELF, "self ");
   lp_add_column(report, &table, LP_COLUMN_PER_HIT, "per hit");
   lp_add_column(report, &table, LP_COLUMN_PERCENT, "total %");
+  lp_add_column(report, &table, LP_COLUMN_COMPILED, "compiled");
   if (lp_shows_collector(report)) {
     lp_add_column(report, &table, LP_COLUMN_COLLECTOR, "gc ");
   }
@@ -181,6 +182,19 @@ static void put_callees(lp_report *report, const lp_table *table,
   }
 }
 
+static void put_reasons(lp_report *report, const lp_table *table,
+                        const lp_line_total *line, int indent) {
+  for (size_t index = 0; index < line->reason_count; index++) {
+    lp_begin_style(report, LP_STYLE_FAINT);
+    lp_put_row(report, table, &(lp_row){0});
+    lp_put_padding(&report->sink, indent);
+    lp_put(&report->sink, "!! ");
+    lp_put_reason(report, line->reasons[index]);
+    lp_end_style(report, LP_STYLE_FAINT);
+    lp_end_line(&report->sink);
+  }
+}
+
 static int indent_of(lp_text text) {
   lp_text start = {text.bytes,
                    text.size < LONGEST_INDENT ? text.size : LONGEST_INDENT};
@@ -204,5 +218,6 @@ void lp_put_code_line(lp_report *report, const lp_table *table,
   lp_put_shown(&report->sink, text, LP_SOURCE_WIDTH);
   lp_end_style(report, style);
   lp_end_line(&report->sink);
+  put_reasons(report, table, line, indent_of(text) + LP_COLUMN_GAP);
   put_callees(report, table, line, indent_of(text) + LP_COLUMN_GAP);
 }

@@ -67,12 +67,26 @@ static void put_samples(lp_report *report) {
 
 static void put_collection(lp_report *report) {
   const lp_totals *totals = &report->totals;
-  int64_t cycles = report->profile->collections;
   lp_put_format(
-      put_label(report, "Collection"), "%s (%s), %s cycle%s",
+      put_label(report, "Collection"), "%s (%s)%s",
       lp_format_duration(totals->collector_ns).text,
       lp_format_percent(totals->collector_ns, totals->program_ns).text,
-      lp_format_count(cycles).text, lp_plural(cycles));
+      lp_measured(report, LINEPROF_MEASURES_NO_CYCLES)
+          ? "; this runtime does not count its cycles"
+          : lp_cycles_cell(report, ", ").text);
+  lp_end_line(&report->sink);
+}
+
+static void put_compiler(lp_report *report) {
+  const lp_totals *totals = &report->totals;
+  lp_put_format(
+      put_label(report, "Compiler"),
+      "%s (%s) compiled, %s (%s) interpreted, %s abort%s",
+      lp_format_duration(totals->compiled_ns).text,
+      lp_format_percent(totals->compiled_ns, totals->program_ns).text,
+      lp_format_duration(totals->interpreted_ns).text,
+      lp_format_percent(totals->interpreted_ns, totals->program_ns).text,
+      lp_format_count(totals->aborts).text, lp_plural(totals->aborts));
   lp_end_line(&report->sink);
 }
 
@@ -187,6 +201,9 @@ void lp_put_header(lp_report *report) {
   }
   if (lp_measured(report, LINEPROF_MEASURES_COLLECTOR)) {
     put_collection(report);
+  }
+  if (lp_measured(report, LINEPROF_MEASURES_COMPILER)) {
+    put_compiler(report);
   }
   if (lp_measured(report,
                   LINEPROF_MEASURES_ALLOCATIONS | LINEPROF_MEASURES_HEAP)) {

@@ -92,6 +92,7 @@ void lp_put_hottest_lines(lp_report *report, lp_ranking lines) {
   lp_add_column(report, &table, LP_COLUMN_TOTAL, "total ");
   lp_add_column(report, &table, LP_COLUMN_OWN, "own ");
   lp_add_column(report, &table, LP_COLUMN_PERCENT, "own %");
+  lp_add_column(report, &table, LP_COLUMN_COMPILED, "compiled");
   lp_put_heading(report, "Hottest lines (own = self + the native functions "
                          "that it calls)");
   put_ranked(report, &table, &kind, lines);
@@ -114,7 +115,6 @@ static int put_function_name(const lp_report *report, lp_sink *sink,
 
 static void put_function_place(lp_report *report, size_t index) {
   const lp_function *function = &report->profile->functions[index];
-  int64_t cycles = report->profile->collections;
   if (function->kind == LP_FUNCTION_SCRIPT) {
     lp_put_place(&report->sink, report->names[function->source].brief,
                  function->first_line);
@@ -122,8 +122,7 @@ static void put_function_place(lp_report *report, size_t index) {
     lp_put(&report->sink, "native");
   } else if (function->kind == LP_FUNCTION_COLLECTOR &&
              lp_measured(report, LINEPROF_MEASURES_COLLECTOR)) {
-    lp_put_format(&report->sink, "%s cycle%s", lp_format_count(cycles).text,
-                  lp_plural(cycles));
+    lp_put(&report->sink, lp_cycles_cell(report, "").text);
   }
 }
 

@@ -62,6 +62,10 @@ static void put_figures(lp_report *report, const lp_figures *figures) {
   put_number(report, "own_ns", figures->own_ns);
   put_measured(report, LINEPROF_MEASURES_COLLECTOR, "collector_ns",
                figures->collector_ns);
+  put_measured(report, LINEPROF_MEASURES_COMPILER, "compiled_ns",
+               figures->compiled_ns);
+  put_measured(report, LINEPROF_MEASURES_COMPILER, "interpreted_ns",
+               figures->interpreted_ns);
   put_measured(report, LINEPROF_MEASURES_ALLOCATIONS, "bytes", figures->bytes);
   put_measured(report, LINEPROF_MEASURES_ALLOCATIONS, "allocations",
                figures->allocations);
@@ -82,6 +86,18 @@ static void put_callees(lp_report *report, const lp_line_total *line) {
   lp_put(&report->sink, "]");
 }
 
+static void put_aborts(lp_report *report, const lp_line_total *line) {
+  put_key(report, "aborts");
+  lp_put(&report->sink, "[");
+  for (size_t index = 0; index < line->reason_count; index++) {
+    put_name(report, index > 0 ? ", {\"reason\": " : "{\"reason\": ",
+             line->reasons[index].text);
+    put_number(report, "count", line->reasons[index].count);
+    lp_put(&report->sink, "}");
+  }
+  lp_put(&report->sink, "]");
+}
+
 static void put_line(lp_report *report, const lp_line_total *line) {
   lp_put(&report->sink, "\n  {\"line\": ");
   lp_put_integer(&report->sink, line->line);
@@ -91,6 +107,9 @@ static void put_line(lp_report *report, const lp_line_total *line) {
   if (text.bytes != NULL) {
     put_key(report, "text");
     lp_put_json_text(&report->sink, text);
+  }
+  if (lp_measured(report, LINEPROF_MEASURES_COMPILER)) {
+    put_aborts(report, line);
   }
   put_callees(report, line);
   lp_put(&report->sink, "}");
@@ -194,8 +213,14 @@ static void put_run(lp_report *report) {
     put_number(report, "sample_ns", profile->sample_ns);
   }
   if (lp_measured(report, LINEPROF_MEASURES_COLLECTOR)) {
-    put_number(report, "collections", profile->collections);
+    if (!lp_measured(report, LINEPROF_MEASURES_NO_CYCLES)) {
+      put_number(report, "collections", profile->collections);
+    }
     put_number(report, "collector_ns", totals->collector_ns);
+  }
+  if (lp_measured(report, LINEPROF_MEASURES_COMPILER)) {
+    put_number(report, "compiled_ns", totals->compiled_ns);
+    put_number(report, "interpreted_ns", totals->interpreted_ns);
   }
   if (lp_measured(report, LINEPROF_MEASURES_ALLOCATIONS)) {
     put_number(report, "bytes", totals->bytes);

@@ -61,6 +61,16 @@ bool lp_shows_collector(const lp_report *report) {
          report->totals.collector_ns > 0;
 }
 
+lp_cell lp_cycles_cell(const lp_report *report, const char *before) {
+  int64_t cycles = report->profile->collections;
+  lp_cell cell = {""};
+  if (!lp_measured(report, LINEPROF_MEASURES_NO_CYCLES)) {
+    snprintf(cell.text, sizeof cell.text, "%.4s%.26s cycle%s", before,
+             lp_format_count(cycles).text, lp_plural(cycles));
+  }
+  return cell;
+}
+
 bool lp_is_callable(const lp_report *report, int function) {
   lp_function_kind kind = report->profile->functions[function].kind;
   return kind == LP_FUNCTION_SCRIPT || kind == LP_FUNCTION_NATIVE;

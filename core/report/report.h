@@ -41,6 +41,9 @@ bool lp_measured(const lp_report *report, unsigned measures);
 /* Whether garbage collection was measured, and took any time. */
 bool lp_shows_collector(const lp_report *report);
 
+/* Such as "12 cycles", or nothing if they were not counted. */
+lp_cell lp_cycles_cell(const lp_report *report, const char *before);
+
 /*
  * Whether a function is one that programs call. The collector's count is of
  * its steps, which people would take for the cycles in the header.

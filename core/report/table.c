@@ -90,6 +90,7 @@ void lp_add_column(const lp_report *report, lp_table *table, lp_column column,
   static const unsigned needs[LP_COLUMN_LIMIT] = {
       [LP_COLUMN_COUNT] = LINEPROF_MEASURES_COUNTS,
       [LP_COLUMN_PER_HIT] = LINEPROF_MEASURES_COUNTS,
+      [LP_COLUMN_COMPILED] = LINEPROF_MEASURES_COMPILER,
       [LP_COLUMN_COLLECTOR] = LINEPROF_MEASURES_COLLECTOR,
       [LP_COLUMN_BYTES] = LINEPROF_MEASURES_ALLOCATIONS,
       [LP_COLUMN_ALLOCATIONS] = LINEPROF_MEASURES_ALLOCATIONS};
@@ -130,6 +131,19 @@ lp_cell lp_time_cell(const lp_report *report, int64_t time_ns) {
   return time_ns == 0 ? (lp_cell){"-"} : lp_format_time(time_ns, report->unit);
 }
 
+lp_cell lp_compiled_cell(const lp_figures *figures) {
+  return figures->self_ns > 0
+             ? lp_format_percent(figures->compiled_ns, figures->self_ns)
+             : (lp_cell){""};
+}
+
+void lp_put_reason(lp_report *report, lp_reason reason) {
+  lp_put_format(&report->sink,
+                "%s abort%s: ", lp_format_count(reason.count).text,
+                lp_plural(reason.count));
+  lp_put_string(report, reason.text, LP_REASON_WIDTH);
+}
+
 lp_cell lp_calls_cell(const lp_report *report, int function) {
   const lp_function_total *total = &report->totals.functions[function];
   if (!lp_is_callable(report, function)) {
@@ -148,6 +162,7 @@ lp_row lp_figures_row(const lp_report *report, const lp_figures *figures,
   cells[LP_COLUMN_TOTAL] = lp_time_cell(report, figures->total_ns);
   cells[LP_COLUMN_SELF] = lp_time_cell(report, figures->self_ns);
   cells[LP_COLUMN_OWN] = lp_time_cell(report, figures->own_ns);
+  cells[LP_COLUMN_COMPILED] = lp_compiled_cell(figures);
   if (figures->hits > 0 && figures->total_ns > 0) {
     cells[LP_COLUMN_PER_HIT] =
         lp_format_per_event(figures->total_ns, figures->hits);

@@ -4,7 +4,12 @@
 
 #include "report/report.h"
 
-enum { LP_NAME_WIDTH = 60, LP_SOURCE_WIDTH = 120, LP_COLUMN_GAP = 2 };
+enum {
+  LP_NAME_WIDTH = 60,
+  LP_SOURCE_WIDTH = 120,
+  LP_REASON_WIDTH = 300,
+  LP_COLUMN_GAP = 2
+};
 
 typedef enum lp_style {
   LP_STYLE_PLAIN,
@@ -46,6 +51,7 @@ typedef enum lp_column {
   LP_COLUMN_PER_HIT,
   LP_COLUMN_OWN,
   LP_COLUMN_PERCENT,
+  LP_COLUMN_COMPILED,
   LP_COLUMN_COLLECTOR,
   LP_COLUMN_BYTES,
   LP_COLUMN_ALLOCATIONS,
@@ -76,6 +82,12 @@ void lp_put_row(lp_report *report, const lp_table *table, const lp_row *row);
 
 /* A time in the report's unit, or "-" for none. */
 lp_cell lp_time_cell(const lp_report *report, int64_t time_ns);
+
+/* The share of the self time that was in compiled code, or empty. */
+lp_cell lp_compiled_cell(const lp_figures *figures);
+
+/* Writes a phrase such as "11 aborts: " and the reason. */
+void lp_put_reason(lp_report *report, lp_reason reason);
 
 /* The calls that a function received; empty if programs do not call it. */
 lp_cell lp_calls_cell(const lp_report *report, int function);

@@ -156,6 +156,7 @@ int64_t lp_sampler_look(lp_sampler *sampler, int64_t now, bool held) {
   lp_pace_add_time(&sampler->pace, sampler->on ? now - sampler->last_look : 0);
   sampler->last_look = now;
   if (sampler->on && lp_uses_signal(sampler)) {
+    lp_ticks_book_kept(sampler);
     int64_t start = lp_own_cpu_time();
     lp_ticks_look_for_wait(sampler);
     lp_pace_add_copying(&sampler->pace, lp_own_cpu_time() - start);

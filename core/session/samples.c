@@ -39,7 +39,7 @@ void lp_book_row(lp_sampler *sampler, int row, lineprof_sample sample) {
 }
 
 lineprof_tracing lp_take_trace(lp_sampler *sampler) {
-  sampler->recorder->trace.depth = 0;
+  lp_trace_begin(sampler->recorder);
   lineprof_tracing tracing = sampler->host->trace(sampler->host->context);
   lp_trace_finish(sampler->recorder);
   return tracing;

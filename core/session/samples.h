@@ -31,6 +31,15 @@ typedef struct lp_wait {
   lineprof_activity activity; /* in its place, for a host with no `trace` */
 } lp_wait;
 
+/* A tick whose stack the host has kept, in the slot of the same number. */
+typedef struct lp_kept_tick {
+  int kind;
+  int64_t time_ns;
+  int64_t cost_ns; /* of keeping the stack */
+  lp_moment at;
+  long blocks;
+} lp_kept_tick;
+
 typedef struct lp_sampler {
   const lineprof_host *host;
   lineprof_recorder *recorder;
@@ -53,6 +62,11 @@ typedef struct lp_sampler {
   lp_weight ticks[LP_TICK_KINDS];
   _Atomic int64_t user_ns;  /* of the VM's thread, at its last tick */
   _Atomic int64_t armed_ns; /* how much CPU time the next was to come after */
+
+  /* A ring: the handler adds to it, and whoever holds the session books. */
+  lp_kept_tick kept[LINEPROF_KEPT_STACKS];
+  atomic_uint kept_added;
+  atomic_uint kept_booked;
 
   lp_sleep_watch sleep;
   lp_wait wait;

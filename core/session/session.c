@@ -68,7 +68,7 @@ static void follow_wishes(lineprof_session *session) {
   if (wanted == session->followed) {
     return;
   }
-  if (session->from_outside) {
+  if (session->from_outside && !lp_session_needs_no_vm(session)) {
     session->requests |= LP_REQUEST_FOLLOW;
     /* A blocked VM cannot say where it waits, so the host has to look. */
     if (wanted && session->host.catch_up != NULL) {

@@ -57,6 +57,11 @@ struct lineprof_session {
   lineprof_session *next; /* in the process's list */
 };
 
+/* A host that keeps stacks does not poll, so nothing should wait for that. */
+static inline bool lp_session_needs_no_vm(const lineprof_session *session) {
+  return session->host.keep != NULL && session->host.follow == NULL;
+}
+
 /* Has events take the mutex while the recorder's gate is closed. */
 void lp_session_keep_gate(lineprof_session *session);
 

@@ -47,6 +47,10 @@ static bool check_host(const lineprof_host *host, lineprof_error *error) {
       host->timing == LINEPROF_TIMING_EVENTS ||
       ((host->trace || host->sample) && host->interrupt != NULL &&
        (host->timing == LINEPROF_TIMING_SIGNAL || host->position != NULL));
+  if ((host->keep != NULL) != (host->trace_kept != NULL)) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                         "the callbacks `keep` and `trace_kept` go together");
+  }
   return complete || lineprof_fail(error, LINEPROF_ERROR_USAGE,
                                    "a host that samples needs the callbacks "
                                    "`interrupt` and `trace`, and under "

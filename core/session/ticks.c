@@ -66,12 +66,12 @@ void lp_ticks_look_for_wait(lp_sampler *sampler) {
  * Time off the processor belongs to running code only if the scheduler took it.
  * If the thread blocked, the time is kept for the next wait that a look finds.
  */
-static int64_t claim_preemption(lp_sampler *sampler) {
-  int64_t wait = lp_unclaimed_wait(sampler, sampler->halted);
-  long blocks = lp_own_usage().blocks;
+static int64_t claim_preemption(lp_sampler *sampler, lp_moment now,
+                                long blocks) {
+  int64_t wait = lp_unclaimed_wait(sampler, now);
   if (blocks != sampler->blocks) {
     sampler->blocks = blocks;
-    sampler->calm_from = sampler->halted.wall + CALM;
+    sampler->calm_from = now.wall + CALM;
     sampler->unseen_wait = wait;
   }
   int64_t preempted = lp_larger(wait - sampler->unseen_wait, 0);
@@ -109,14 +109,59 @@ static void add_preemption(lp_sampler *sampler, lineprof_sample *samples) {
   if (total == 0 || lineprof_on_timer_thread()) {
     return;
   }
-  double factor = (double)claim_preemption(sampler) / (double)total;
+  int64_t preempted =
+      claim_preemption(sampler, sampler->halted, lp_own_usage().blocks);
+  double factor = (double)preempted / (double)total;
   for (int kind = 0; kind < LP_TICK_KINDS; kind++) {
     samples[kind].time_ns += (int64_t)(factor * (double)samples[kind].time_ns);
   }
 }
 
+static void book_kept_stack(lp_sampler *sampler, unsigned slot,
+                            lineprof_sample sample) {
+  const lineprof_host *host = sampler->host;
+  lineprof_recorder *recorder = sampler->recorder;
+  lp_trace_begin(recorder);
+  lineprof_tracing tracing = host->trace_kept(host->context, slot);
+  lp_trace_finish(recorder);
+  if (tracing == LINEPROF_TRACED) {
+    lp_trace_book(recorder, &recorder->trace, sample);
+  } else if (tracing == LINEPROF_TRACE_LATER) {
+    lp_book_row(sampler, LINEPROF_ROW_TORN, sample);
+  }
+}
+
+static void book_kept_tick(lp_sampler *sampler, unsigned slot) {
+  static const int rows[LP_TICK_KINDS] = {
+      [LINEPROF_ACTIVITY_IDLE] = LINEPROF_ROW_OUTSIDE,
+      [LINEPROF_ACTIVITY_HIDDEN] = LINEPROF_ROW_TORN,
+      [LP_TICK_WAS_BLOCKED] = LP_ROW_UNSAMPLED};
+  const lp_kept_tick *tick = &sampler->kept[slot];
+  lineprof_sample sample = {
+      NULL, tick->time_ns + claim_preemption(sampler, tick->at, tick->blocks),
+      tick->kind != LP_TICK_WAS_BLOCKED};
+  sampler->recorder->sampling_overhead_ns += tick->cost_ns;
+  lp_pace_add_cost(&sampler->pace, tick->cost_ns);
+  if (tick->kind == LINEPROF_ACTIVITY_RUNNING) {
+    book_kept_stack(sampler, slot, sample);
+  } else {
+    lp_book_row(sampler, rows[tick->kind], sample);
+  }
+  if (tick->kind == LP_TICK_WAS_BLOCKED) {
+    note_blocked_signal(sampler);
+  }
+}
+
+void lp_ticks_book_kept(lp_sampler *sampler) {
+  for (unsigned added = sampler->kept_added; sampler->kept_booked != added;
+       sampler->kept_booked++) {
+    book_kept_tick(sampler, sampler->kept_booked % LINEPROF_KEPT_STACKS);
+  }
+}
+
 void lp_ticks_collect(lp_sampler *sampler) {
   lineprof_sample samples[LP_TICK_KINDS];
+  lp_ticks_book_kept(sampler);
   if (sampler->wait.is_open) {
     book_wait(sampler, lp_unclaimed_wait(sampler, sampler->halted), 0);
     sampler->wait.is_open = false;
@@ -141,20 +186,43 @@ void lp_ticks_collect(lp_sampler *sampler) {
 }
 
 /* A long system call delays a tick too, but that is no time in user code. */
-static bool was_blocked(lp_sampler *sampler, int64_t claimed) {
-  int64_t user_ns = lp_own_usage().user_ns;
+static bool was_blocked(lp_sampler *sampler, int64_t claimed, int64_t user_ns) {
   int64_t ran = user_ns - atomic_exchange(&sampler->user_ns, user_ns);
   return claimed > LATE + 2 * sampler->armed_ns && ran > claimed / 2;
 }
 
+/* While the ring is full, the time is left for the next tick to claim. */
+static void keep_tick(lp_sampler *sampler,
+                      const lineprof_registers *registers) {
+  const lineprof_host *host = sampler->host;
+  unsigned slot = sampler->kept_added % LINEPROF_KEPT_STACKS;
+  if (!sampler->on ||
+      sampler->kept_added - sampler->kept_booked == LINEPROF_KEPT_STACKS) {
+    return;
+  }
+  lp_kept_tick *tick = &sampler->kept[slot];
+  tick->at = lp_read_moment(sampler);
+  tick->time_ns = lp_claim_cpu(sampler, tick->at.cpu);
+  lp_thread_usage usage = lp_own_usage();
+  tick->blocks = usage.blocks;
+  tick->kind = was_blocked(sampler, tick->time_ns, usage.user_ns)
+                   ? LP_TICK_WAS_BLOCKED
+                   : (int)host->keep(host->context, registers, slot);
+  tick->cost_ns =
+      lp_claim_cpu(sampler, lp_cpu_clock_read(&sampler->recorder->cpu));
+  sampler->kept_added++;
+}
+
 void lp_ticks_take(lp_sampler *sampler, const lineprof_registers *registers) {
   const lineprof_host *host = sampler->host;
-  if (registers != NULL) {
+  if (registers != NULL && host->keep != NULL) {
+    keep_tick(sampler, registers);
+  } else if (registers != NULL) {
     lineprof_activity activity = host->interrupt(host->context, registers);
     if (sampler->on) {
       int64_t cpu = lp_cpu_clock_read(&sampler->recorder->cpu);
       int64_t claimed = lp_claim_cpu(sampler, cpu);
-      bool blocked = was_blocked(sampler, claimed);
+      bool blocked = was_blocked(sampler, claimed, lp_own_usage().user_ns);
       add_weight(&sampler->ticks[blocked ? LP_TICK_WAS_BLOCKED : (int)activity],
                  claimed, !blocked);
     }

@@ -14,6 +14,9 @@ void lp_ticks_arm(lp_sampler *sampler, int64_t time_ns);
 /* The session's mutex is held for the rest. This one is the timer thread's. */
 void lp_ticks_look_for_wait(lp_sampler *sampler);
 
+/* Books the ticks whose stacks the host has kept. */
+void lp_ticks_book_kept(lp_sampler *sampler);
+
 /* Books the ticks so far, or makes them pending. The sampler is halted. */
 void lp_ticks_collect(lp_sampler *sampler);
 

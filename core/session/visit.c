@@ -81,8 +81,9 @@ static int64_t chase_requests(lineprof_session *session, int64_t now) {
                          session->recording != session->followed;
   int64_t grace =
       lp_signals_hold(session->recorder->cpu.thread) ? SHORT_GRACE : GRACE;
-  if (now - session->requested_at >= grace && !only_for_the_vm &&
-      is_between_events(session)) {
+  bool is_due =
+      now - session->requested_at >= grace || lp_session_needs_no_vm(session);
+  if (is_due && !only_for_the_vm && is_between_events(session)) {
     lp_session_serve_from_outside(session);
   }
   return now + GRACE / 4;

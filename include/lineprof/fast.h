@@ -102,6 +102,33 @@ LINEPROF_API void lineprof_add_frame(lineprof_recorder *recorder,
  */
 LINEPROF_API bool lineprof_copy_memory(void *to, const void *from, size_t size);
 
+/* ---- A compiler that runs beside the interpreter ------------------------ */
+
+typedef enum lineprof_mode {
+  LINEPROF_MODE_OTHER, /* such as foreign code that the line called */
+  LINEPROF_MODE_COMPILED,
+  LINEPROF_MODE_INTERPRETED
+} lineprof_mode;
+
+/* Says how the innermost frame of the stack that is being listed runs. */
+LINEPROF_API void lineprof_set_mode(lineprof_recorder *recorder,
+                                    lineprof_mode mode);
+
+/* The compiler gave up at one line, and so left a range of lines uncompiled. */
+typedef struct lineprof_abort {
+  lineprof_function *function;
+  int line;
+  const char *reason;       /* in words that a user can act on */
+  lineprof_function *start; /* where it began, which may be in a caller */
+  int first_line;           /* of the loop or the function there */
+  int last_line;
+} lineprof_abort;
+
+/* A `count` of 0 says why the compiler does not try those lines at all. */
+LINEPROF_API void lineprof_add_abort(lineprof_recorder *recorder,
+                                     const lineprof_abort *abort,
+                                     int64_t count);
+
 /* ---- Totals that the host has worked out itself ------------------------ */
 
 LINEPROF_API void lineprof_add_hits(lineprof_recorder *recorder,

@@ -117,7 +117,9 @@ enum {
   LINEPROF_MEASURES_INSTRUCTIONS = 1 << 3, /* counts per instruction */
   LINEPROF_MEASURES_COLLECTOR = 1 << 4,    /* garbage collection */
   LINEPROF_MEASURES_ALLOCATIONS = 1 << 5,  /* allocations per line */
-  LINEPROF_MEASURES_HEAP = 1 << 6          /* peak heap and net growth */
+  LINEPROF_MEASURES_HEAP = 1 << 6,         /* peak heap and net growth */
+  LINEPROF_MEASURES_COMPILER = 1 << 7,     /* compiled time, and aborts */
+  LINEPROF_MEASURES_NO_CYCLES = 1 << 8 /* collection is timed, not counted */
 };
 
 /*
@@ -216,7 +218,8 @@ typedef enum lineprof_row {
   LINEPROF_ROW_UNSEEN,    /* another tool kept the profiler from looking */
   LINEPROF_ROW_OVERFLOW,  /* code that could not be added */
   LINEPROF_ROW_WAITING,   /* on top of a stack whose thread is asleep */
-  LINEPROF_ROW_TORN       /* samples whose stacks could not be read */
+  LINEPROF_ROW_TORN,      /* samples whose stacks could not be read */
+  LINEPROF_ROW_COMPILER   /* a just-in-time compiler is at work */
 } lineprof_row;
 
 LINEPROF_API lineprof_function *

@@ -44,6 +44,13 @@ typedef struct lineprof_registers {
   size_t count; /* 0 on a processor whose registers are not known */
 } lineprof_registers;
 
+/* For the very registers that a callback was given, and not a copy; or 0. */
+LINEPROF_API uintptr_t
+lineprof_stack_pointer(const lineprof_registers *registers);
+
+/* How many stacks a host with a `keep` callback needs room for. */
+enum { LINEPROF_KEPT_STACKS = 64 };
+
 /*
  * What a session asks of its host. A host that only calls the event functions
  * needs none of the callbacks. Each is given `context`, and runs with the
@@ -98,6 +105,17 @@ typedef struct lineprof_host {
 
   /* Lists the present stack with lineprof_add_frame. */
   lineprof_tracing (*trace)(void *context);
+
+  /*
+   * Under LINEPROF_TIMING_SIGNAL, for a VM that can run for long without a
+   * poll. A tick calls `keep` in place of `interrupt`, to copy the stack into a
+   * slot there and then. `trace_kept` lists it later, on any thread, and
+   * `trace` serves only for waits. Either says that it cannot read the stack
+   * with LINEPROF_ACTIVITY_HIDDEN or LINEPROF_TRACE_LATER.
+   */
+  lineprof_activity (*keep)(void *context, const lineprof_registers *registers,
+                            unsigned slot);
+  lineprof_tracing (*trace_kept)(void *context, unsigned slot);
 } lineprof_host;
 
 /* In a callback: whether the VM's own call led here, so that it cannot move. */

@@ -39,6 +39,7 @@ static void put_boolean(lp_sink *sink, const char *before, bool value) {
   lp_put(sink, value ? "true" : "false");
 }
 
+/* The last two are left out where they are zero. */
 static void put_figures(lp_sink *sink, const lp_figures *figures) {
   put_integer(sink, ",[", figures->hits);
   put_integer(sink, ",", figures->self_ns);
@@ -47,7 +48,10 @@ static void put_figures(lp_sink *sink, const lp_figures *figures) {
   put_integer(sink, ",", figures->collector_ns);
   put_integer(sink, ",", figures->bytes);
   put_integer(sink, ",", figures->allocations);
-  lp_put(sink, figures->uncounted ? ",1" : "");
+  if (figures->uncounted || figures->compiled_ns > 0) {
+    put_integer(sink, ",", figures->uncounted);
+    put_integer(sink, ",", figures->compiled_ns);
+  }
   lp_put_char(sink, ']');
 }
 
@@ -103,6 +107,8 @@ static void put_run(lp_report *report) {
               lp_measured(report, LINEPROF_MEASURES_RECURSION));
   put_boolean(sink, ",\"hasCollector\":",
               lp_measured(report, LINEPROF_MEASURES_COLLECTOR));
+  put_boolean(sink, ",\"hasCompiler\":",
+              lp_measured(report, LINEPROF_MEASURES_COMPILER));
   put_boolean(sink, ",\"hasAllocations\":",
               lp_measured(report, LINEPROF_MEASURES_ALLOCATIONS));
   lp_put_char(sink, '}');
@@ -161,6 +167,11 @@ static void put_line(lp_report *report, size_t index) {
     lp_put_char(sink, ']');
   }
   lp_put_char(sink, ']');
+  for (size_t place = 0; place < line->reason_count; place++) {
+    put_text(sink, ",[", line->reasons[place].text);
+    put_integer(sink, ",", line->reasons[place].count);
+    lp_put_char(sink, ']');
+  }
 }
 
 static void put_edge(lp_report *report, size_t index) {

@@ -9,5 +9,7 @@ const lp_format lp_terminal_formats[] = {
      lp_write_tree, false},
     {"bytecode", "counts and time per opcode, and per instruction of each line",
      lp_write_bytecode, false},
+    {"jit", "the lines that lose most time to the interpreter, and why",
+     lp_write_jit, false},
     {0},
 };

@@ -81,10 +81,8 @@ static void put_collection(lp_report *report) {
         lp_how_to_measure(report->profile, LINEPROF_MEASURES_COLLECTOR).text);
     return;
   }
-  int64_t cycles = report->profile->collections;
   lp_put_share(report, report->totals.collector_ns);
-  lp_put_format(sink, " in %s cycle%s\n", lp_format_count(cycles).text,
-                lp_plural(cycles));
+  lp_put_format(sink, "%s\n", lp_cycles_cell(report, " in ").text);
   put_blamed_lines(report, false);
 }
 

@@ -7,4 +7,5 @@ target_sources(
           report/terminal/functions.c
           report/terminal/grid.c
           report/terminal/heap.c
+          report/terminal/jit.c
           report/terminal/tree.c)

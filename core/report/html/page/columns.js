@@ -153,6 +153,18 @@ export class Columns {
     );
   }
 
+  /** The share of the self time that was in compiled code. */
+  compiled() {
+    if (!run.hasCompiler) return this;
+    return this.figure(
+      "compiled",
+      "compiled",
+      ({ figures }) => figures.compiledNs / (figures.selfNs || 1),
+      (share, item) =>
+        timedCell(item.figures.selfNs, `${(share * 100).toFixed(1)}%`),
+    );
+  }
+
   memory() {
     if (run.hasCollector) {
       const value = (/** @type {Item} */ item) => item.figures.collectorNs;

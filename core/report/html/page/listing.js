@@ -17,6 +17,7 @@ import { hasRun, rankedLines, run } from "./profile.js";
  *
  * @typedef {{kind: "text", number: number, line?: Line}
  *   | {kind: "heading", routine: Routine}
+ *   | {kind: "abort", abort: import("./profile.js").Abort, above: number}
  *   | {kind: Side, call: Call, above: number}
  *   | {kind: "more", side: Side, calls: Call[], above: number}} Entry
  */
@@ -75,6 +76,7 @@ export class Listing {
       .time("self")
       .timePer("hit", (line) => line.figures.hits)
       .share("total")
+      .compiled()
       .memory()
       .figure(
         "line",
@@ -133,6 +135,9 @@ export class Listing {
    */
   #addLine(number, line) {
     this.entries.push({ kind: "text", number, line });
+    for (const abort of line?.aborts ?? []) {
+      this.entries.push({ kind: "abort", abort, above: number });
+    }
     if (line) this.#addCalls("callee", line.callees, number);
   }
 
@@ -160,6 +165,12 @@ export class Listing {
         const name = element("b", "", entry.routine.name);
         const facts = element("span", "faint", describeRoutine(entry.routine));
         return this.#noteRow("heading", element("span", "", name, "  ", facts));
+      }
+      case "abort": {
+        const [reason, count] = entry.abort;
+        const text = `${formatCount(count)} abort${count === 1 ? "" : "s"}`;
+        const label = element("span", "faint", `${text}: ${reason}`);
+        return this.#noteRow("abort", label, 0, entry.above);
       }
       case "more":
         return this.#moreRow(entry.side, entry.calls, entry.above);
@@ -234,7 +245,7 @@ export class Listing {
   #noteRow(kind, label, timeNs = 0, above = 0) {
     const text = this.#source.text[above - 1] ?? "";
     const indent = /^[ \t]{0,40}/.exec(text)?.[0] ?? "";
-    const lead = kind === "callee" ? `${indent}  ` : "";
+    const lead = ["callee", "abort"].includes(kind) ? `${indent}  ` : "";
     const row = this.columns.row(({ key }) => {
       if (key === "source") return element("span", "code", lead, label);
       if (key === "line") return element("span", "gutter");

@@ -16,6 +16,7 @@ import { part } from "./dom.js";
  * @property {boolean} hasCounts
  * @property {boolean} hasRecursion
  * @property {boolean} hasCollector
+ * @property {boolean} hasCompiler
  * @property {boolean} hasAllocations
  *
  * @typedef {ReturnType<typeof readFigures>} Figures
@@ -47,6 +48,10 @@ import { part } from "./dom.js";
  * @property {number} number
  * @property {Figures} figures
  * @property {Call[]} callees the longest first
+ * @property {Abort[]} aborts where the compiler gave up
+ *
+ * @typedef {[reason: string, count: number]} Abort
+ * @typedef {[number, number, number[], [number, number, number[]][], ...Abort[]]} LineRow
  *
  * @typedef {object} Call the other end of some calls
  * @property {Routine | undefined} routine none for the host
@@ -58,7 +63,7 @@ import { part } from "./dom.js";
  * @property {Run} run
  * @property {[string, string, boolean, number[], string[]][]} sources
  * @property {[string, string, boolean, number, number, number[], number[]][]} functions
- * @property {([] | [number, number, number[], [number, number, number[]][]])[]} lines
+ * @property {([] | LineRow)[]} lines
  * @property {[number, number, number, number, number[]][]} edges
  * @property {[parent: number, routine: number, line: number, selfNs: number][]} nodes
  * @property {number[]} rankedLines
@@ -69,7 +74,8 @@ import { part } from "./dom.js";
 /** @param {number[]} row */
 function readFigures(row) {
   const [hits, selfNs, totalNs, ownNs, collectorNs, bytes, allocations] = row;
-  const times = { selfNs, totalNs, ownNs, collectorNs };
+  const compiledNs = row[8] ?? 0;
+  const times = { selfNs, totalNs, ownNs, collectorNs, compiledNs };
   // Such code can run unseen, so a count of zero says nothing.
   const uncounted = row[7] === 1;
   return { hits, ...times, bytes, allocations, uncounted };
@@ -111,7 +117,8 @@ export const routines = data.functions.map((row, id) => {
 
 const allLines = data.lines.map((row) => {
   if (row.length === 0) return undefined;
-  const [owner, number, figures, callees] = row;
+  const [owner, number, figures, callees, ...aborts] =
+    /** @type {LineRow} */ (row);
   const routine = routines[owner];
   /** @type {Line} */
   const line = {
@@ -123,6 +130,7 @@ const allLines = data.lines.map((row) => {
       timeNs,
       calls: readCalls(calls),
     })),
+    aborts,
   };
   if (number === 0) routine.lineless = line;
   else routine.source?.lines.push(line);

@@ -63,6 +63,7 @@ export function lineTable(items = rankedLines) {
     .time("total")
     .count("hits", (line) => line.figures.hits)
     .timePer("hit", (line) => line.figures.hits)
+    .compiled()
     .memory()
     .text(
       "place",
