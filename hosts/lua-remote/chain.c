@@ -70,15 +70,20 @@ static bool holds(const uintptr_t *words, size_t count, uintptr_t word) {
   return count > 0;
 }
 
+static bool has_trace(const remote_window *window, uintptr_t trace) {
+  const lineprof_registers *registers = window->registers;
+  return trace != 0 && (holds(window->words, window->count, trace) ||
+                        (registers != NULL &&
+                         holds(registers->values, registers->count, trace)));
+}
+
+/* A sleeping thread shows no registers, where its top frame may be. */
 static bool runs_here(const remote_window *window,
                       const remote_coroutine *coroutine) {
-  const lineprof_registers *registers = window->registers;
-  if (!coroutine->is_active || coroutine->protection != 0) {
-    return coroutine->is_active && is_inside(window, coroutine->protection);
-  }
-  return holds(window->words, window->count, coroutine->trace) ||
-         (registers != NULL &&
-          holds(registers->values, registers->count, coroutine->trace));
+  return coroutine->protection != 0
+             ? is_inside(window, coroutine->protection)
+             : has_trace(window, coroutine->trace) ||
+                   has_trace(window, coroutine->caller_trace);
 }
 
 /*
@@ -128,15 +133,20 @@ void remote_find_chain(const remote_window *window,
                        const remote_versions *versions,
                        const remote_target *target, remote_chain *chain) {
   chain->count = 0;
-  chain->has_stranger = false;
+  chain->has_stranger = chain->has_unproven = false;
   for (size_t index = 0;
        index < suspects->count && chain->count < REMOTE_LONGEST_CHAIN;
        index++) {
     remote_coroutine coroutine;
-    if (recognise(versions, target, suspects->addresses[index],
-                  suspects->heads[index], &coroutine, &chain->has_stranger) &&
-        runs_here(window, &coroutine)) {
+    if (!recognise(versions, target, suspects->addresses[index],
+                   suspects->heads[index], &coroutine, &chain->has_stranger) ||
+        !coroutine.is_active) {
+      continue;
+    }
+    if (runs_here(window, &coroutine)) {
       add_link(chain, &coroutine);
+    } else {
+      chain->has_unproven |= coroutine.protection == 0;
     }
   }
 }

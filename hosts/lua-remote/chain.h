@@ -34,6 +34,7 @@ typedef struct remote_suspects {
 typedef struct remote_chain {
   size_t count;
   bool has_stranger; /* something like a state that no version knows */
+  bool has_unproven; /* a coroutine whose proof may be in a register */
   remote_coroutine links[REMOTE_LONGEST_CHAIN]; /* the innermost first */
 } remote_chain;
 

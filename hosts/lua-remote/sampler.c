@@ -253,6 +253,7 @@ static outcome read_held(const visit *self) {
   remote_hold *hold = &thread->hold;
   int64_t started = remote_now();
   thread->stack = hold->stack;
+  thread->next_search = thread->looks + LOOKS_PER_SEARCH;
   outcome result =
       hold->was_waiting ? MISSED : copy_stack(self, RED_ZONE, &hold->registers);
   int64_t held_ns = remote_now() - started;
@@ -276,16 +277,17 @@ static outcome stop_and_read(const visit *self) {
   return grip == REMOTE_HELD ? read_held(self) : MISSED;
 }
 
-/* Until a thread is seen to run Lua, it is stopped only to find its stack. */
+/*
+ * Until a thread is seen to run Lua, it is stopped only to find its stack: at
+ * first, and then now and again, since it may have gone far deeper.
+ */
 static bool is_worth_stopping(const visit *self) {
   const remote_thread *thread = self->thread;
-  if (thread->runs_lua || thread->stack == 0 ||
-      (self->sampler->tally.whole == 0 &&
-       thread->looks % LOOKS_PER_SEARCH == 0)) {
-    return true;
-  }
-  return copy_stack(self, GROWTH, NULL) == TORN ||
-         self->sampler->chain.count > 0;
+  const remote_chain *chain = &self->sampler->chain;
+  return thread->runs_lua || thread->stack == 0 ||
+         thread->looks >= thread->next_search ||
+         copy_stack(self, GROWTH, NULL) == TORN || chain->count > 0 ||
+         chain->has_unproven;
 }
 
 static outcome read_running(const visit *self) {

@@ -28,7 +28,8 @@ typedef struct remote_thread {
   bool runs_lua; /* and until it is seen to, its time does not count */
   uintptr_t stack;
   int64_t looks;
-  bool was_watched; /* for signs that a stop would do harm */
+  int64_t next_search; /* the look at which to stop it, Lua or not */
+  bool was_watched;    /* for signs that a stop would do harm */
   int refusals;
   int64_t delicate_until;
 

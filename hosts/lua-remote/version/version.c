@@ -67,16 +67,17 @@ static bool recognise(const remote_target *target, uintptr_t address,
   if (!vm_recognise_thread(&reader, (lua_State *)address, &thread, &is_main)) {
     return false;
   }
+  bool has_top =
+      thread.is_active && vm_read_frame(&reader, &thread, thread.top, &top);
   *coroutine = (remote_coroutine){
       .version = &lineprof_remote_version,
       .address = address,
       .protection = thread.protection,
       .trace = (uintptr_t)thread.trace,
+      .caller_trace = has_top && top.proto == NULL ? (uintptr_t)top.below : 0,
       .is_main = is_main,
       .is_active = thread.is_active,
-      .runs_script = thread.is_active &&
-                     vm_read_frame(&reader, &thread, thread.top, &top) &&
-                     top.proto != NULL};
+      .runs_script = has_top && top.proto != NULL};
   return true;
 }
 

@@ -37,6 +37,7 @@ typedef struct remote_coroutine {
   uintptr_t address;
   uintptr_t protection; /* as in vm_thread_view, like the next */
   uintptr_t trace;
+  uintptr_t caller_trace; /* the same for the frame under a C function, or 0 */
   bool is_main;
   bool is_active;
   bool runs_script; /* a Lua function is on top */
