@@ -18,7 +18,7 @@ function(lineprof_add_compiler target source)
   list(FILTER files EXCLUDE REGEX
        "/(lua|luac|ltests|linit|l(base|bit|coro|db|io|math|oad|os|str|tab|utf8)lib)[.]c$")
   add_library(${target} OBJECT ${files})
-  target_include_directories(${target} PRIVATE "${headers}")
+  target_include_directories(${target} SYSTEM PUBLIC "${headers}")
   target_compile_options(${target} PRIVATE -Og -g0)
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
@@ -39,14 +39,17 @@ foreach(version IN LISTS lua_versions)
   endif()
   lineprof_add_compiler(lineprof_compiler${version} "${source}")
 
-  # It takes the core from the command that loads it.
-  set(plugin lineprof_remote${version})
   file(GLOB own_readers CONFIGURE_DEPENDS "${seam}/vm/${family}/code.c"
        "${seam}/vm/${version}/*.c")
-  add_library(${plugin} MODULE version/version.c ${readers} ${own_readers})
-  lineprof_configure_remote(${plugin})
-  target_include_directories(${plugin} SYSTEM PRIVATE "${headers}")
-  target_link_libraries(${plugin} PRIVATE lineprof_compiler${version} m)
+  set(objects lineprof_remote_readers${version})
+  add_library(${objects} OBJECT version/version.c ${readers} ${own_readers})
+  lineprof_configure_remote(${objects})
+  target_include_directories(${objects} SYSTEM PUBLIC "${headers}")
+
+  # It takes the core from the command that loads it.
+  set(plugin lineprof_remote${version})
+  add_library(${plugin} MODULE)
+  target_link_libraries(${plugin} PRIVATE ${objects} lineprof_compiler${version} m)
   target_link_options(
     ${plugin} PRIVATE
     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/version/exports.map")
