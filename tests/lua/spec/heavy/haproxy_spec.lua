@@ -1,6 +1,7 @@
 -- HAProxy, on Lua 5.3. Its own count hook makes a long request yield.
 local Profile = require "support.profile"
 local Workspace = require "support.workspace"
+local attach = require "support.attach"
 local build = require "support.build"
 local hosts = require "support.hosts"
 
@@ -31,10 +32,10 @@ core.register_service("sum", "http", function(applet)
 end)
 ]]
 
-local function fetch_all(server, port)
+local function fetch_all(server)
   local replies = {}
   for index = 1, requests do
-    local connection = hosts.connect(server, port)
+    local connection = hosts.connect(server, server.port)
     assert(connection:send(
       ("GET /%s HTTP/1.0\r\n\r\n"):format(("x"):rep(index))))
     replies[index] = assert(connection:receive "*a")
@@ -44,16 +45,22 @@ local function fetch_all(server, port)
   return replies
 end
 
--- Returns the workspace, and all that a user could observe.
-local function serve(directive, launcher, signal, number)
+local function start(directive, launcher)
   local workspace = Workspace.new { ["service.lua"] = service }
   local port = hosts.free_port()
   workspace:write("conf", (configuration:gsub("@(%u+)@",
     { DIRECTIVE = directive, DIRECTORY = workspace.directory, PORT = port })))
-  local server <close> = hosts.start(workspace, hosts.prefixed(launcher,
+  local server = hosts.start(workspace, hosts.prefixed(launcher,
     { "/usr/sbin/haproxy", "-q", "-db", "-f", "conf" }))
-  local replies = fetch_all(server, port)
-  return workspace, { replies, server:end_by(signal, number) }
+  server.port = port
+  return server
+end
+
+-- Returns the workspace, and all that a user could observe.
+local function serve(directive, launcher, signal, number)
+  local server <close> = start(directive, launcher)
+  local replies = fetch_all(server)
+  return server.workspace, { replies, server:end_by(signal, number) }
 end
 
 describe("HAProxy under exec", function()
@@ -79,6 +86,20 @@ describe("HAProxy under exec", function()
       assert.same({ requests, requests, requests },
         { hits[6], hits[7], hits[8] })
       assert.equal(4, hosts.busiest_line(profile, "service.lua"))
+    end)
+  end
+end)
+
+describe("HAProxy under attach", function()
+  for _, directive in ipairs { "lua-load", "lua-load-per-thread" } do
+    attach.it("serves on and shows its hot line, with " .. directive, function()
+      local server <close> = start(directive, {})
+      local profile = attach.record_under_load(server,
+        function() return fetch_all(server) end, attach.worked_in "service.lua")
+      assert.matches("^Lua 5%.3", profile.runtime)
+      assert.equal(4, hosts.busiest_line(profile, "service.lua"))
+      assert.matches("% 65521", profile:line(4, "service.lua").text, 1, true)
+      assert.equal(0, server:end_by("USR1").status)
     end)
   end
 end)

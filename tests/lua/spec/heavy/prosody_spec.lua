@@ -2,6 +2,7 @@
 -- debug hooks to them, and takes SIGTERM for itself.
 local Profile = require "support.profile"
 local Workspace = require "support.workspace"
+local attach = require "support.attach"
 local build = require "support.build"
 local engines = require "support.engines"
 local hosts = require "support.hosts"
@@ -78,8 +79,9 @@ local function converse(clients)
   return answers
 end
 
--- Returns all that an outsider sees of one life of the server.
-local function serve(command_for)
+-- Returns all that an outsider sees of one life of the server. `meanwhile` is
+-- given the server and its clients.
+local function serve(command_for, meanwhile)
   local workspace = Workspace.new { ["mod_checksum.lua"] = plugin }
   local port = hosts.free_port()
   workspace:write("prosody.cfg.lua", (configuration:gsub("@(%u+)@",
@@ -92,6 +94,7 @@ local function serve(command_for)
     clients[index] = log_in(hosts.connect(server, port))
   end
   local answers = converse(clients)
+  if meanwhile then meanwhile(server, clients) end
   require("socket").sleep(idle_seconds)
   server:signal "TERM"
   for _, client in ipairs(clients) do
@@ -106,12 +109,14 @@ local function serve(command_for)
   }
 end
 
+local function plainly(words)
+  return hosts.prefixed({ build.stock_lua }, words)
+end
+
 local unprofiled
 
 setup(function()
-  unprofiled = select(2, serve(function(words)
-    return hosts.prefixed({ build.stock_lua }, words)
-  end))
+  unprofiled = select(2, serve(plainly))
   assert.equal(client_count * rounds, #unprofiled.answers)
   assert.same({ 0, true }, { unprofiled.status, unprofiled.shut_down })
 end)
@@ -135,5 +140,21 @@ engines.describe_all("Prosody", function(engine)
       assert.is_true(line.self_ns < idle_seconds * 6e8,
         ("line %d has the time of a wait"):format(line.line))
     end
+  end)
+end)
+
+describe("Prosody under attach", function()
+  attach.it("serves on and shows its hot line", function()
+    local profile
+    local workspace, seen = serve(plainly, function(server, clients)
+      profile = attach.record_under_load(server,
+        function() return converse(clients) end,
+        attach.worked_in "mod_checksum.lua")
+    end)
+    assert.same(unprofiled, seen)
+    assert.equal(4, hosts.busiest_line(profile, "mod_checksum.lua"))
+    local wait = hosts.line_with(workspace:read(event_loop), "poll:wait(t)")
+    local line = profile:line(wait, event_loop)
+    assert.is_true(line.total_ns > 2 * line.self_ns)
   end)
 end)
