@@ -213,7 +213,10 @@ lineprof_profile *lineprof_lua_stop(lua_State *state, lineprof_error *error) {
 
 int luaopen_lineprof(lua_State *state) {
   lineprof_error error;
-  vm_require_version(state);
+  lua_CFunction other = vm_require_version(state);
+  if (other != NULL) {
+    return other(state);
+  }
   /* A wired Lua has a copy of its own, which can do more. */
   lua_getfield(state, LUA_REGISTRYINDEX, opener_key);
   lua_CFunction built_in = lua_tocfunction(state, -1);

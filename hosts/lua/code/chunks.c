@@ -218,21 +218,32 @@ static lp_code *add_inner(walk *pass, const vm_function *function,
   return bind_proto(pass, function, code);
 }
 
+lp_code *lp_chunks_add_read(lp_chunks *chunks, const vm_function *function,
+                            vm_text hint, bool binds) {
+  lp_origin origin;
+  walk pass = {.chunks = chunks, .binds = binds};
+  lp_origin_name(&origin, &chunks->finder, function);
+  if (function->first_line != 0) {
+    return add_inner(&pass, function, &origin);
+  }
+  pass.source = find_chunk(chunks, function, hint, &origin);
+  return add_tree(&pass, function, "main chunk");
+}
+
 lp_code *lp_chunks_add(lp_chunks *chunks, vm_reader *reader,
                        const vm_proto *proto, const vm_string *hint) {
   vm_function function;
   if (!vm_read_tree(reader, proto, &function)) {
     return reader->copies ? NULL : chunks->overflow;
   }
-  lp_origin origin;
-  walk pass = {.chunks = chunks, .binds = !reader->copies};
-  lp_origin_name(&origin, &chunks->finder, &function);
-  if (function.first_line != 0) {
-    return add_inner(&pass, &function, &origin);
-  }
-  pass.source =
-      find_chunk(chunks, &function, vm_read_string(reader, hint), &origin);
-  return add_tree(&pass, &function, "main chunk");
+  return lp_chunks_add_read(chunks, &function, vm_read_string(reader, hint),
+                            !reader->copies);
+}
+
+void lp_chunks_add_under(lp_chunks *chunks, lineprof_source *source,
+                         const vm_function *tree, const char *name) {
+  walk pass = {.chunks = chunks, .source = source, .binds = true};
+  add_tree(&pass, tree, name);
 }
 
 bool lp_chunks_start(lp_chunks *chunks, lineprof_recorder *recorder,

@@ -47,6 +47,14 @@ void lp_chunks_free(lp_chunks *chunks);
 lp_code *lp_chunks_add(lp_chunks *chunks, vm_reader *reader,
                        const vm_proto *proto, const vm_string *hint);
 
+/* The same for a tree that has been read. `binds` enters it in `protos`. */
+lp_code *lp_chunks_add_read(lp_chunks *chunks, const vm_function *function,
+                            vm_text hint, bool binds);
+
+/* Adds and binds a whole chunk whose source the caller has found. */
+void lp_chunks_add_under(lp_chunks *chunks, lineprof_source *source,
+                         const vm_function *tree, const char *name);
+
 static inline lp_code *lp_chunks_find(const lp_chunks *chunks,
                                       const vm_proto *proto) {
   return lp_map_get(&chunks->protos, (uintptr_t)proto, 0);

@@ -2,6 +2,7 @@
 
 #include "code/aliases.h"
 #include "code/scratch.h"
+#include "vm/values.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -53,7 +54,7 @@ bool lp_natives_start(lp_natives *natives, lineprof_recorder *recorder,
   }
   /* The table stays on the stack, which keeps the names alive. */
   for (lua_pushnil(scratch); lua_next(scratch, -2); lua_pop(scratch, 1)) {
-    lp_natives_declare(natives, lua_tocfunction(scratch, -2),
+    lp_natives_declare(natives, vm_native_at(scratch, -2),
                        lua_tostring(scratch, -1));
   }
   return true;

@@ -8,15 +8,19 @@
 #include "vm/portable.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+static bool is_luajit(void) {
+  return lua_ident == NULL && dlsym(RTLD_DEFAULT, "luaJIT_setmode") != NULL;
+}
 
 void vm_name_release(char name[static 32]) {
   /* It reads "$LuaVersion: Lua 5.4.4  Copyright ...". */
   const char *start = lua_ident != NULL ? strstr(lua_ident, "Lua 5") : NULL;
   if (start == NULL) {
-    bool is_jit = dlsym(RTLD_DEFAULT, "luaJIT_setmode") != NULL;
-    snprintf(name, 32, is_jit ? "LuaJIT" : "an unknown Lua");
+    snprintf(name, 32, is_luajit() ? "LuaJIT" : "an unknown Lua");
     return;
   }
   snprintf(name, 32, "%.*s", 4 + (int)strspn(start + 4, ".0123456789"), start);
@@ -65,6 +69,13 @@ static bool check_version(lineprof_error *error) {
   vm_name_release(name);
   bool is_known = strncmp(name, "Lua 5.", 6) == 0 && name[6] >= '1' &&
                   name[6] <= '5' && name[7] == '.';
+  if (is_luajit()) {
+    return lineprof_fail(
+        error, LINEPROF_ERROR_USAGE,
+        "this is LuaJIT, and this copy of lineprof is for Lua 5.%d; load the "
+        "one in lib/lua/5.1, or link lineprof-luajit",
+        MINOR);
+  }
   if (!is_known) {
     return lineprof_fail(
         error, LINEPROF_ERROR_USAGE,
@@ -260,11 +271,33 @@ bool vm_check(vm_sizes *sizes, lineprof_error *error) {
                        name, MINOR);
 }
 
+/* LuaJIT searches the folder of Lua 5.1, so its module lies beside that one. */
+static lua_CFunction load_luajit_module(lua_State *state) {
+  Dl_info own = {.dli_fname = ""};
+  char path[PATH_MAX];
+  dladdr(program, &own);
+  const char *slash = strrchr(own.dli_fname, '/');
+  snprintf(path, sizeof path, "%.*slineprof/jit.so",
+           slash != NULL ? (int)(slash + 1 - own.dli_fname) : 0, own.dli_fname);
+  void *module = dlopen(path, RTLD_NOW);
+  lua_CFunction opener = NULL;
+  *(void **)&opener = module ? dlsym(module, "luaopen_lineprof") : NULL;
+  if (opener == NULL) {
+    luaL_error(state, "lineprof: cannot load the module for LuaJIT: %s",
+               dlerror());
+  }
+  return opener;
+}
+
 /* Of the program's state it uses only luaL_error, which is the same in all. */
-void vm_require_version(lua_State *state) {
+lua_CFunction vm_require_version(lua_State *state) {
   lineprof_error error;
   vm_sizes sizes;
+  if (MINOR == 1 && is_luajit()) {
+    return load_luajit_module(state);
+  }
   if (!vm_check(&sizes, &error)) {
     luaL_error(state, "lineprof: %s", error.message);
   }
+  return NULL;
 }

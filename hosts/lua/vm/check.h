@@ -11,8 +11,11 @@
  */
 bool vm_check(vm_sizes *sizes, lineprof_error *error);
 
-/* Raises a Lua error, in any Lua, unless the module can run in this one. */
-void vm_require_version(lua_State *state);
+/*
+ * Returns NULL if the module can run in this Lua, or the opener of another that
+ * can. Otherwise it raises an error, in any Lua.
+ */
+lua_CFunction vm_require_version(lua_State *state);
 
 /* Such as "Lua 5.4.6", for the Lua that is running and not its headers. */
 void vm_name_release(char name[static 32]);

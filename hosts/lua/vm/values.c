@@ -146,3 +146,7 @@ int64_t vm_read_heap_bytes(const vm_reader *reader, const vm_global *global) {
   return raw != NULL && raw->registry.tag == RAW_TABLE ? raw_heap_bytes(raw)
                                                        : -1;
 }
+
+lua_CFunction vm_native_at(lua_State *state, int index) {
+  return lua_tocfunction(state, index);
+}

@@ -39,6 +39,9 @@ const vm_table *vm_read_registry(const vm_reader *reader,
 /* As collectgarbage "count" has it, or -1 if it cannot be read. */
 int64_t vm_read_heap_bytes(const vm_reader *reader, const vm_global *global);
 
+/* What `native` is, in fields and frames, for the function at `index`. */
+lua_CFunction vm_native_at(lua_State *state, int index);
+
 /* Sets one of `proto` and `native` if the value in `slot` is a function. */
 void vm_read_callable(const vm_reader *reader, const void *slot,
                       const vm_proto **proto, lua_CFunction *native);
