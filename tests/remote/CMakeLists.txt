@@ -27,10 +27,9 @@ function(lineprof_add_changed_target name header anchor)
   lineprof_add_target(${name} remote_${name}_lua)
 endfunction()
 
-# Like those in ../fuzz. Without libFuzzer, it is given seeded inputs.
-function(lineprof_add_image_fuzzer version)
-  set(target fuzz_remote${version})
-  add_executable(${target} fuzz.c image.c)
+# A program with one version's readers and compiler in it.
+function(lineprof_add_reading_program target version)
+  add_executable(${target} ${ARGN})
   lineprof_configure(${target})
   target_include_directories(
     ${target} PRIVATE "${host}" "${PROJECT_SOURCE_DIR}/hosts/lua"
@@ -38,6 +37,12 @@ function(lineprof_add_image_fuzzer version)
   target_link_libraries(
     ${target} PRIVATE lineprof_remote_readers${version}
                       lineprof_compiler${version} lineprof_remote m)
+endfunction()
+
+# Like those in ../fuzz. Without libFuzzer, it is given seeded inputs.
+function(lineprof_add_image_fuzzer version)
+  set(target fuzz_remote${version})
+  lineprof_add_reading_program(${target} ${version} fuzz.c image.c)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                              "${PROJECT_BINARY_DIR}/tests/fuzz")
   if(LINEPROF_SANITIZE MATCHES fuzzer)
@@ -54,6 +59,12 @@ foreach(version IN LISTS lua_versions)
   if(source)
     lineprof_add_target(target${version} lineprof_compiler${version})
     lineprof_add_image_fuzzer(${version})
+  endif()
+  if(source AND CMOCKA_FOUND)
+    set(target remote_position_test${version})
+    lineprof_add_reading_program(${target} ${version} position_test.c)
+    target_link_libraries(${target} PRIVATE PkgConfig::CMOCKA)
+    add_test(NAME remote.position${version} COMMAND ${target})
   endif()
   if(source AND version STREQUAL 5.4)
     lineprof_add_changed_target(changed_states lstate.h "global_State *l_G;")

@@ -43,26 +43,52 @@ static bool is_in_lua(const lineprof_registers *registers, vm_extent lua) {
 /*
  * The counter is normally one past the running instruction, and the compiler
  * keeps stale copies of it too. The running instruction itself is usually in a
- * register, which tells them apart. Just after a jump, the counter is at the
- * target, and the instruction before that may never have run.
+ * register, which tells them apart.
  */
-static int search(const raw_proto *proto, const vm_function *function,
-                  const lineprof_registers *registers, vm_extent lua,
-                  uintptr_t saved) {
-  int first = -1;
+static int find_proven(const raw_proto *proto, const vm_function *function,
+                       const lineprof_registers *registers) {
   for (size_t index = 0; index < registers->count; index++) {
     int next = index_in(proto, registers->values[index]);
     if (next > 0 && vm_registers_hold(registers, function->code[next - 1])) {
-      return next - 1;
+      return next;
+    }
+  }
+  return -1;
+}
+
+/* A stale copy is from the last jump, or is the one that was last saved. */
+static int find_likeliest(const raw_proto *proto, const vm_function *function,
+                          const lineprof_registers *registers, int saved) {
+  int first = -1;
+  for (size_t index = 0; index < registers->count; index++) {
+    int next = index_in(proto, registers->values[index]);
+    if (next > 0 && next != saved && !is_jumped_to(function, next)) {
+      return next;
     }
     first = first <= 0 && next >= 0 ? next : first;
   }
-  if (first < 0) {
-    first = index_in(proto, saved);
-  } else if (is_in_lua(registers, lua) && is_jumped_to(function, first)) {
-    return first;
+  return first;
+}
+
+/*
+ * Just after a jump, the counter is at the target, and the instruction before
+ * that may never have run.
+ */
+static int search(const raw_proto *proto, const vm_function *function,
+                  const lineprof_registers *registers, vm_extent lua,
+                  uintptr_t saved_counter) {
+  int next = find_proven(proto, function, registers);
+  if (next > 0) {
+    return next - 1;
   }
-  return first > 0 ? first - 1 : 0;
+  int saved = index_in(proto, saved_counter);
+  next = find_likeliest(proto, function, registers, saved);
+  if (next < 0) {
+    next = saved;
+  } else if (is_in_lua(registers, lua) && is_jumped_to(function, next)) {
+    return next;
+  }
+  return next > 0 ? next - 1 : 0;
 }
 
 int vm_running_instruction(vm_reader *reader, const vm_proto *proto,
