@@ -9,11 +9,14 @@
 #include <signal.h>
 #include <string.h>
 
-/* What a stop costs the target besides the time that it is seen to be held. */
-#define UNSEEN_COST (40 * LP_MICROSECOND)
+/* What stopping and waking cost the target, on a virtual machine. */
+#define UNSEEN_COST (100 * LP_MICROSECOND)
 
-/* The pace keeps a cost to a fiftieth, and our own may be ten times that. */
-enum { HOLD_WEIGHT = 2, OWN_DISCOUNT = 5, SMOOTHING = 8 };
+/*
+ * The pace keeps a cost to 2% of the time. Weighted so, the stops get 1.25% and
+ * our own work 10%.
+ */
+enum { HOLD_PERCENT = 160, OWN_PERCENT = 20, SMOOTHING = 8 };
 
 #define SHORTEST_IDLE_WAIT LP_MILLISECOND
 #define LONGEST_IDLE_WAIT (50 * LP_MILLISECOND)
@@ -77,9 +80,10 @@ static int64_t choose_interval(lp_watch *watch, const lp_remote_round *round,
     smooth(&watch->held_ns, round->held_ns + UNSEEN_COST);
   }
   smooth(&watch->own_ns, own_ns);
-  int64_t weight = watch->pace.rate > 0 ? 1 : HOLD_WEIGHT;
-  lp_pace_add_cost(&watch->pace, lp_larger(watch->held_ns * weight,
-                                           watch->own_ns / OWN_DISCOUNT));
+  int64_t percent = watch->pace.rate > 0 ? 100 : HOLD_PERCENT;
+  lp_pace_add_cost(
+      &watch->pace,
+      lp_larger(watch->held_ns * percent, watch->own_ns * OWN_PERCENT) / 100);
   return lp_pace_jitter(&watch->pace, watch->pace.interval);
 }
 

@@ -22,15 +22,20 @@ typedef struct listing {
   uint16_t seen[SEEN_SLOTS]; /* one more than a suspect's index */
 } listing;
 
-/* An address in no known mapping may be in one that is newer than the list. */
+/*
+ * An address in no known mapping may be in one that is newer than the list. But
+ * a failed copy is slow, and many are stale ones with a zero over their low
+ * half.
+ */
 static bool may_be_object(const listing *self, uintptr_t word) {
   if (word < LOWEST_ADDRESS || word > HIGHEST_ADDRESS ||
       word % sizeof word != 0 || is_inside(self->window, word)) {
     return false;
   }
   const remote_mapping *mapping = remote_find_mapping(self->maps, word);
-  return mapping == NULL ||
-         ((mapping->is_writable || mapping->file == 0) && !mapping->is_shared);
+  return mapping == NULL ? (uint32_t)word != 0
+                         : (mapping->is_writable || mapping->file == 0) &&
+                               !mapping->is_shared;
 }
 
 static void suspect(listing *self, uintptr_t word) {

@@ -31,6 +31,13 @@ typedef enum outcome {
 
 /* ---- Reading ----------------------------------------------------------- */
 
+/* Above the first stack's start are only arguments and the environment. */
+static uintptr_t stack_end(const visit *self, const remote_mapping *mapping,
+                           uintptr_t stack) {
+  uintptr_t first = self->process->life.first_stack;
+  return stack <= first && first < mapping->end ? first : mapping->end;
+}
+
 static bool copy_window(const visit *self, uintptr_t stack, size_t margin) {
   remote_window *window = &self->sampler->window;
   const remote_mapping *mapping =
@@ -41,7 +48,8 @@ static bool copy_window(const visit *self, uintptr_t stack, size_t margin) {
   uintptr_t floor = mapping->start < stack ? mapping->start : stack;
   uintptr_t start = stack - floor > margin ? stack - margin : floor;
   window->start = start - start % sizeof *window->words;
-  size_t count = (mapping->end - window->start) / sizeof *window->words;
+  size_t count =
+      (stack_end(self, mapping, stack) - window->start) / sizeof *window->words;
   window->count = count < REMOTE_WINDOW_WORDS ? count : REMOTE_WINDOW_WORDS;
   return remote_copy(self->process->task.id, window->words, window->start,
                      window->count * sizeof *window->words);
