@@ -63,6 +63,8 @@ bool remote_process_open(remote_process *process, long id,
   lp_map_start(&process->natives, commons->recorder);
   process->target = (remote_target){
       .memory = {remote_cache_copy, commons->cache, MOST_COPIED_BYTES},
+      .live = {remote_cache_copy_anew, commons->cache, MOST_COPIED_BYTES},
+      .doubts = remote_cache_doubts(commons->cache),
       .elsewhere = {process, process->finding.release, resolve, read_source,
                     search},
       .first_directory = process->first_directory,

@@ -19,6 +19,7 @@ typedef struct injury {
 } injury;
 
 static image memory;
+static uint64_t copies;
 
 static void injure(injury wound) {
   uintptr_t *word = &memory.words[wound.place % memory.count];
@@ -51,6 +52,7 @@ static bool copy(void *context, void *to, const void *from, size_t size) {
   size_t offset = (uintptr_t)from - memory.address;
   size_t all = memory.count * sizeof *memory.words;
   (void)context;
+  copies++;
   if (offset > all || size > all - offset) {
     return false;
   }
@@ -146,6 +148,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   lp_map natives;
   lp_map_start(&natives, recorder);
   remote_target target = {.memory = {copy, NULL, 16 << 20},
+                          .live = {copy, NULL, 16 << 20},
+                          .doubts = &copies,
                           .elsewhere = {NULL, "", resolve, read_file, search},
                           .first_directory = "/",
                           .natives = &natives,

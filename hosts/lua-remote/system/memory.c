@@ -31,12 +31,16 @@ void remote_gather(long task, void *to, const uintptr_t *from, size_t count,
   }
 }
 
+/* Blocks are numbered as they are copied. */
 struct remote_cache {
   long task;
-  uint64_t generation;
+  uint64_t latest;
+  uint64_t last_forgotten;
+  uint64_t last_vouched;
+  uint64_t doubts;
   struct block {
     uintptr_t address;
-    uint64_t generation;
+    uint64_t number;
     char bytes[BLOCK];
   } blocks[BLOCK_COUNT];
 };
@@ -47,23 +51,39 @@ void remote_cache_free(remote_cache *cache) { free(cache); }
 
 void remote_cache_begin(remote_cache *cache, long task) {
   cache->task = task;
-  cache->generation++;
+  cache->last_forgotten = cache->latest;
+}
+
+void remote_cache_vouch(remote_cache *cache) {
+  cache->last_vouched = cache->latest;
+}
+
+const uint64_t *remote_cache_doubts(const remote_cache *cache) {
+  return &cache->doubts;
 }
 
 static const char *find_block(remote_cache *cache, uintptr_t address) {
   struct block *block = &cache->blocks[address / BLOCK % BLOCK_COUNT];
-  if (block->address != address || block->generation != cache->generation) {
+  if (block->address != address || block->number <= cache->last_forgotten) {
     bool copied = remote_copy(cache->task, block->bytes, address, BLOCK);
     block->address = address;
-    block->generation = copied ? cache->generation : 0;
+    block->number = copied ? ++cache->latest : 0;
   }
-  return block->generation != 0 ? block->bytes : NULL;
+  cache->doubts += block->number == 0 || block->number > cache->last_vouched;
+  return block->number != 0 ? block->bytes : NULL;
+}
+
+bool remote_cache_copy_anew(void *context, void *to, const void *from,
+                            size_t size) {
+  remote_cache *cache = context;
+  cache->doubts++;
+  return remote_copy(cache->task, to, (uintptr_t)from, size);
 }
 
 bool remote_cache_copy(void *cache, void *to, const void *from, size_t size) {
   uintptr_t address = (uintptr_t)from;
   if (size > LARGEST_CACHED) {
-    return remote_copy(((remote_cache *)cache)->task, to, address, size);
+    return remote_cache_copy_anew(cache, to, from, size);
   }
   for (size_t part = 0; size > 0; address += part, size -= part) {
     size_t offset = address % BLOCK;

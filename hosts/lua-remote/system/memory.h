@@ -28,6 +28,16 @@ void remote_cache_free(remote_cache *cache);
 /* Forgets everything, and turns to the process of `task`. */
 void remote_cache_begin(remote_cache *cache, long task);
 
+/* Its thread has stood still for all that was copied so far, and may run now.
+ */
+void remote_cache_vouch(remote_cache *cache);
+
+/* How many copies were, in any part, not vouched for. */
+const uint64_t *remote_cache_doubts(const remote_cache *cache);
+
+/* The second passes the blocks by, and gives the memory as it is now. */
 bool remote_cache_copy(void *cache, void *to, const void *from, size_t size);
+bool remote_cache_copy_anew(void *cache, void *to, const void *from,
+                            size_t size);
 
 #endif

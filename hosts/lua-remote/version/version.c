@@ -132,12 +132,40 @@ static bool list_calls(void *self, const remote_target *target,
 
 /* ---- Afterwards -------------------------------------------------------- */
 
+static bool is_same_text(vm_text one, vm_text other) {
+  return one.size == other.size &&
+         (one.size == 0 || memcmp(one.bytes, other.bytes, one.size) == 0);
+}
+
+/*
+ * What was copied after the thread was let go may have been freed by then, and
+ * reused. A function that is still the same afterwards was not.
+ */
+static bool read_soundly(const remote_target *target, vm_reader *reader,
+                         const vm_proto *proto, vm_function *function) {
+  uint64_t doubts = *target->doubts;
+  if (!vm_read_tree(reader, proto, function)) {
+    return false;
+  }
+  vm_reader live = {.copies = true, .memory = &target->live};
+  vm_function again;
+  bool is_sound = *target->doubts == doubts ||
+                  (vm_read_tree(&live, proto, &again) &&
+                   again.tree_fingerprint == function->tree_fingerprint &&
+                   is_same_text(again.source, function->source));
+  vm_release(&live);
+  return is_sound;
+}
+
 static const lp_code *add_code(catalog *self, const remote_target *target,
                                vm_reader *reader, const vm_proto *proto) {
   lp_finder *finder = &self->chunks.finder;
   finder->elsewhere = &target->elsewhere;
   snprintf(finder->first_directory, PATH_MAX, "%s", target->first_directory);
-  return lp_chunks_add(&self->chunks, reader, proto, NULL);
+  vm_function function;
+  return read_soundly(target, reader, proto, &function)
+             ? lp_chunks_add_read(&self->chunks, &function, (vm_text){0}, false)
+             : NULL;
 }
 
 static const lp_code *find_code(catalog *self, const remote_target *target,
@@ -150,6 +178,10 @@ static const lp_code *find_code(catalog *self, const remote_target *target,
   lp_entry *entry = lp_map_find(&self->protos, (uintptr_t)proto, outline);
   if (entry != NULL && entry->numbers[1] == content) {
     return entry->pointers[0];
+  }
+  /* If this copy is torn, the next sample reads the function early. */
+  if (entry != NULL) {
+    lp_map_remove(&self->protos, entry);
   }
   if (self->protos.count >= MOST_PROTOS) {
     lp_map_clear(&self->protos);

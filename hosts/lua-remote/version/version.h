@@ -22,7 +22,9 @@ typedef struct remote_place {
 
 /* The process that is being read. */
 typedef struct remote_target {
-  vm_memory memory;
+  vm_memory memory;       /* as it was when the sample first read it */
+  vm_memory live;         /* as it is now */
+  const uint64_t *doubts; /* grows with each copy made while the thread ran */
   lp_elsewhere elsewhere;
   const char *first_directory;
   lp_map *natives; /* a C function -> its row, and whether a table has it */
