@@ -67,7 +67,7 @@ static bool record(lp_watch *watch, const lp_attaching *attaching,
     if (lp_watch_is_save_due(watch)) {
       lp_watch_save(watch);
     }
-    if (lp_wall_time() >= remark_at) {
+    if (lp_wall_time() >= remark_at && !watch->is_urgent) {
       remark_at = INT64_MAX;
       lineprof_error why;
       if (!lp_remote_has_seen_lua(watch->remote, &why)) {
@@ -75,6 +75,7 @@ static bool record(lp_watch *watch, const lp_attaching *attaching,
             lp_arena_format(&watch->options->arena, "so far, %s", why.message));
       }
     }
+    events->must_not_suspend = watch->is_urgent;
     event = lp_await_event(events, lp_smaller(watch->due, end));
     if (event == LP_EVENT_SUSPEND) {
       lp_suffer(SIGTSTP);

@@ -50,7 +50,7 @@ static lp_event take_keys(lp_events *events) {
                                                        : LP_EVENT_TIME;
 }
 
-lp_event lp_await_event(lp_events *events, int64_t until) {
+static lp_event await_any(lp_events *events, int64_t until) {
   struct pollfd sources[] = {{.fd = events->signals, .events = POLLIN},
                              {.fd = STDIN_FILENO, .events = POLLIN}};
   struct timespec limit = lp_timespec(lp_larger(until - lp_wall_time(), 0));
@@ -58,6 +58,17 @@ lp_event lp_await_event(lp_events *events, int64_t until) {
     return LP_EVENT_TIME;
   }
   return sources[0].revents != 0 ? take_signal(events) : take_keys(events);
+}
+
+lp_event lp_await_event(lp_events *events, int64_t until) {
+  lp_event event = events->owes_suspension && !events->must_not_suspend
+                       ? LP_EVENT_SUSPEND
+                       : await_any(events, until);
+  if (event == LP_EVENT_SUSPEND) {
+    events->owes_suspension = events->must_not_suspend;
+    return events->owes_suspension ? LP_EVENT_TIME : event;
+  }
+  return event;
 }
 
 void lp_suffer(int number) {

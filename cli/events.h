@@ -13,7 +13,9 @@ typedef enum lp_event {
 
 typedef struct lp_events {
   int signals;
-  bool reads_keys; /* from standard input */
+  bool reads_keys;       /* from standard input */
+  bool must_not_suspend; /* while the caller sets it, Ctrl-Z is put off */
+  bool owes_suspension;
 } lp_events;
 
 /* From here on, these signals are events and have no other effect. */

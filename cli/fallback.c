@@ -70,6 +70,14 @@ static void save(lp_fallback *fallback, bool is_alone) {
   }
 }
 
+/* The application outlives a failure, so no thread of it may stay stopped. */
+static int64_t wind_down(const lp_fallback *fallback) {
+  lp_remote *remote = fallback->watch.remote;
+  return remote == NULL || lp_remote_settle(remote, false)
+             ? INT64_MAX
+             : lp_wall_time() + LP_MILLISECOND;
+}
+
 int64_t lp_fallback_step(lp_fallback *fallback, long child, bool is_alone) {
   lp_watch *watch = &fallback->watch;
   if (!fallback->has_started && lp_allows_remote(fallback->options)) {
@@ -77,14 +85,14 @@ int64_t lp_fallback_step(lp_fallback *fallback, long child, bool is_alone) {
     start(fallback, child);
   }
   if (!is_running(fallback)) {
-    return INT64_MAX;
+    return wind_down(fallback);
   }
   bool goes_on = lp_watch_step(watch, &fallback->failure);
   fallback->has_found |= watch->has_lua || !goes_on;
   if (goes_on && lp_watch_is_save_due(watch)) {
     save(fallback, is_alone);
   }
-  return goes_on ? watch->due : INT64_MAX;
+  return goes_on ? watch->due : wind_down(fallback);
 }
 
 void lp_fallback_hear(lp_fallback *fallback, int number, bool is_alone) {

@@ -97,7 +97,7 @@ static bool answer(viewer *self, lp_event event, lineprof_error *error) {
     take_screen(self);
   }
   return event == LP_EVENT_TIME || !self->screen.is_terminal ||
-         draw(self, error);
+         self->watch.is_urgent || draw(self, error);
 }
 
 static bool show(viewer *self, lineprof_error *error) {
@@ -113,12 +113,16 @@ static bool show(viewer *self, lineprof_error *error) {
     }
     int64_t now = lp_wall_time();
     bool is_last = now >= end || self->watch.is_over;
-    if ((now >= due || is_last) && (!is_file || has_file_changed(self))) {
+    self->events.must_not_suspend = self->watch.is_urgent;
+    /* Writing a frame blocks if nobody reads it. */
+    bool is_due = now >= due && !self->watch.is_urgent;
+    if ((is_due || is_last) && (!is_file || has_file_changed(self))) {
       is_well = refresh(self, error) && draw(self, error);
       due = lp_wall_time() + self->interval_ns;
     }
-    int64_t next =
-        is_file ? now + LOOK_AT_FILE : lp_smaller(self->watch.due, due);
+    int64_t next = is_file                 ? now + LOOK_AT_FILE
+                   : self->watch.is_urgent ? self->watch.due
+                                           : lp_smaller(self->watch.due, due);
     event = is_last ? LP_EVENT_END
                     : lp_await_event(&self->events, lp_smaller(next, end));
   }

@@ -40,7 +40,8 @@ bool lp_watch_start(lp_watch *watch, lp_remote_plan plan,
   signal(SIGCHLD, SIG_DFL);
   watch->remote = lp_remote_open(&plan, error);
   watch->is_held = lp_options_signal(options) != 0;
-  watch->started = watch->due = watch->last_round = lp_wall_time();
+  watch->started = watch->due = lp_wall_time();
+  watch->last_round = watch->next_round = watch->started;
   watch->delay_until = watch->due + lp_options_number(options, LP_OPTION_DELAY);
   watch->next_save =
       watch->delay_until + lp_options_number(options, LP_OPTION_EVERY);
@@ -98,16 +99,11 @@ static void note_runner(lp_watch *watch) {
   }
 }
 
-bool lp_watch_step(lp_watch *watch, lineprof_error *error) {
-  int64_t now = lp_wall_time();
-  if (now < watch->due) {
-    return true;
-  }
-  bool is_on = !watch->is_held && now >= watch->delay_until;
+static bool take_round(lp_watch *watch, int64_t now, bool is_on,
+                       lineprof_error *error) {
   int64_t passed = now - watch->last_round;
-  watch->skipped_ns += !is_on                        ? passed
-                       : now - watch->due > LATENESS ? now - watch->due
-                                                     : 0;
+  int64_t lateness = now - watch->next_round;
+  watch->skipped_ns += !is_on ? passed : lateness > LATENESS ? lateness : 0;
   watch->last_round = now;
   int64_t own_ns = lp_own_cpu_time();
   lp_remote_round round;
@@ -129,8 +125,21 @@ bool lp_watch_step(lp_watch *watch, lineprof_error *error) {
   }
   watch->is_over = round.is_over;
   watch->has_lua = !round.is_idle;
-  watch->due = lp_wall_time() + (round.is_urgent ? LP_MILLISECOND : interval);
+  watch->next_round = lp_wall_time() + interval;
   return true;
+}
+
+/* A thread that was late is let go after the round, which so passes it over. */
+bool lp_watch_step(lp_watch *watch, lineprof_error *error) {
+  int64_t now = lp_wall_time();
+  bool is_on = !watch->is_held && now >= watch->delay_until;
+  bool is_well =
+      now < watch->next_round || take_round(watch, now, is_on, error);
+  watch->is_urgent = !lp_remote_settle(watch->remote, is_on);
+  watch->due = watch->is_urgent ? lp_smaller(watch->next_round,
+                                             lp_wall_time() + LP_MILLISECOND)
+                                : watch->next_round;
+  return is_well;
 }
 
 /* ---- Saving ------------------------------------------------------------ */
@@ -177,7 +186,7 @@ lineprof_profile *lp_watch_snapshot(lp_watch *watch, lineprof_error *error) {
 
 bool lp_watch_is_save_due(const lp_watch *watch) {
   return watch->options->values[LP_OPTION_EVERY] != NULL && !watch->is_held &&
-         lp_wall_time() >= watch->next_save;
+         !watch->is_urgent && lp_wall_time() >= watch->next_save;
 }
 
 void lp_watch_save(lp_watch *watch) {

@@ -16,9 +16,13 @@ typedef struct lp_watch {
   bool is_held;               /* by the `signal` option */
   int64_t due;                /* when lp_watch_step next has work */
 
+  /* A thread may be stopped until then, so the caller must not block. */
+  bool is_urgent;
+
   lp_pace pace;
   int64_t started;
   int64_t last_round;
+  int64_t next_round;
   int64_t skipped_ns;
   int64_t held_ns; /* these two are what a round has cost lately */
   int64_t own_ns;

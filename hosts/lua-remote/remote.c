@@ -133,18 +133,29 @@ static void note_runtime(lp_remote *remote, remote_member *member) {
   member->has_run_lua = true;
 }
 
+/* The sampler reads a process through the thread that it is looking at. */
+static int64_t turn_to(lp_remote *remote, remote_member *member,
+                       const remote_thread *thread) {
+  remote->sampler.chain.count = 0;
+  member->process.task.id = thread->id;
+  return remote->sampler.tally.whole;
+}
+
+static void turn_from(lp_remote *remote, remote_member *member, int64_t whole) {
+  if (remote->sampler.tally.whole > whole && remote->sampler.chain.count > 0) {
+    note_runtime(remote, member);
+  }
+}
+
 static void sample_member(lp_remote *remote, remote_member *member) {
-  remote_sampler *sampler = &remote->sampler;
   for (size_t index = member->thread_count; index-- > 0;) {
     remote_thread *thread = &member->threads[index];
-    int64_t whole = sampler->tally.whole;
-    sampler->chain.count = 0;
-    member->process.task.id = thread->id;
-    if (!thread->is_late && !remote_sample(sampler, &member->process, thread)) {
+    int64_t whole = turn_to(remote, member, thread);
+    if (!thread->is_late &&
+        !remote_sample(&remote->sampler, &member->process, thread)) {
       remote_family_drop(&remote->family, member, index);
-    } else if (sampler->tally.whole > whole && sampler->chain.count > 0) {
-      note_runtime(remote, member);
     }
+    turn_from(remote, member, whole);
   }
 }
 
@@ -160,24 +171,26 @@ static void choose(lp_remote *remote, remote_member *member) {
   member->is_sampled = is_sampled;
 }
 
-/* Returns whether any is still late. */
-static bool settle_threads(const lp_remote *remote) {
-  bool any = false;
+bool lp_remote_settle(lp_remote *remote, bool wants_samples) {
+  bool is_any_late = false;
   for (remote_member *member = remote->family.members; member != NULL;
        member = member->next) {
     for (size_t index = 0; index < member->thread_count; index++) {
       remote_thread *thread = &member->threads[index];
-      thread->is_late = thread->is_late && !remote_settle(&thread->hold);
-      thread->hold.task = thread->is_late ? thread->hold.task : thread->id;
-      any |= thread->is_late;
+      if (thread->is_late) {
+        int64_t whole = turn_to(remote, member, thread);
+        remote_settle(&remote->sampler, &member->process, thread,
+                      wants_samples && member->is_sampled);
+        turn_from(remote, member, whole);
+        is_any_late |= thread->is_late;
+      }
     }
   }
-  return any;
+  return !is_any_late;
 }
 
 void lp_remote_follow(lp_remote *remote, lp_remote_round *round) {
-  *round =
-      (lp_remote_round){.is_urgent = settle_threads(remote), .is_idle = true};
+  *round = (lp_remote_round){.is_idle = true};
   remote_family_update(&remote->family);
   round->is_over = remote->family.members == NULL;
   for (remote_member *member = remote->family.members; member != NULL;
@@ -206,7 +219,6 @@ bool lp_remote_sample(lp_remote *remote, int64_t skipped_ns,
   int64_t holds = sampler->tally.holds - before.holds;
   round->held_ns =
       holds > 0 ? (sampler->tally.held_ns - before.held_ns) / holds : 0;
-  round->is_urgent = settle_threads(remote);
   return remote_check_layout(remote, error);
 }
 

@@ -27,7 +27,6 @@ void lp_remote_close(lp_remote *remote);
 typedef struct lp_remote_round {
   bool is_over;    /* every process has ended */
   bool is_idle;    /* none has a Lua to sample, as yet */
-  bool is_urgent;  /* a thread may be waiting for the next round to let it go */
   int64_t held_ns; /* how long a thread was held, on average; or 0 */
 } lp_remote_round;
 
@@ -41,6 +40,12 @@ bool lp_remote_sample(lp_remote *remote, int64_t skipped_ns,
 
 /* Only follows the processes. It stands for a round while recording is off. */
 void lp_remote_follow(lp_remote *remote, lp_remote_round *round);
+
+/*
+ * A thread may stop only after its round. This must follow each round, and be
+ * repeated often until it returns true: all have been let go.
+ */
+bool lp_remote_settle(lp_remote *remote, bool wants_samples);
 
 /* The first process that was seen to run Lua, or 0. */
 long lp_remote_first_runner(const lp_remote *remote);

@@ -211,6 +211,7 @@ static void sample_asleep(const visit *self) {
       !is_same(after, self->thread->schedule)) {
     return;
   }
+  remote_cache_vouch(self->sampler->commons.cache);
   result = describe(self, result, NULL);
   if (result == WHOLE) {
     park(self->thread, &self->sampler->trace);
@@ -266,6 +267,7 @@ static outcome read_held(const visit *self) {
       hold->was_waiting ? MISSED : copy_stack(self, RED_ZONE, &hold->registers);
   int64_t held_ns = remote_now() - started;
   remote_release(hold);
+  remote_cache_vouch(self->sampler->commons.cache);
   thread->looked_at += held_ns;
   self->sampler->tally.holds++;
   self->sampler->tally.held_ns += held_ns;
@@ -275,6 +277,7 @@ static outcome read_held(const visit *self) {
 
 static outcome stop_and_read(const visit *self) {
   remote_thread *thread = self->thread;
+  thread->hold.task = thread->id;
   remote_grip grip = remote_take(&thread->hold);
   thread->is_late = grip == REMOTE_LATE;
   if (grip == REMOTE_REFUSED) {
@@ -356,6 +359,24 @@ bool remote_sample(remote_sampler *sampler, remote_process *process,
   }
   sampler->tally.denied += pose.state == REMOTE_DENIED;
   return pose.state != REMOTE_GONE;
+}
+
+/* A thread that gets little of a processor is late every time. */
+void remote_settle(remote_sampler *sampler, remote_process *process,
+                   remote_thread *thread, bool wants_sample) {
+  visit self = {sampler, process, thread};
+  remote_schedule schedule;
+  remote_grip grip = remote_retake(&thread->hold);
+  thread->is_late = grip == REMOTE_LATE;
+  if (grip != REMOTE_HELD) {
+    return;
+  }
+  if (wants_sample && remote_read_schedule(process->task, &schedule)) {
+    pass_time(&self, schedule, REMOTE_WORK);
+    conclude(&self, read_held(&self), REMOTE_WORK);
+  } else {
+    remote_release(&thread->hold);
+  }
 }
 
 void remote_thread_free(remote_thread *thread) { free(thread->parked_frames); }

@@ -76,6 +76,10 @@ typedef struct remote_sampler {
 bool remote_sample(remote_sampler *sampler, remote_process *process,
                    remote_thread *thread);
 
+/* Lets a late thread go if it has stopped by now, after a sample if wanted. */
+void remote_settle(remote_sampler *sampler, remote_process *process,
+                   remote_thread *thread, bool wants_sample);
+
 void remote_thread_free(remote_thread *thread);
 
 #endif

@@ -77,11 +77,10 @@ static void expect_unharmed(pid_t child) {
 
 static remote_hold take(pid_t child) {
   remote_hold hold = {.process = child, .task = child, .is_our_child = true};
-  for (remote_grip grip; (grip = remote_take(&hold)) != REMOTE_HELD;) {
+  for (remote_grip grip = remote_take(&hold); grip != REMOTE_HELD;
+       grip = remote_retake(&hold)) {
     assert_int_equal(grip, REMOTE_LATE);
-    while (!remote_settle(&hold)) {
-      remote_sleep(REMOTE_MILLISECOND);
-    }
+    remote_sleep(REMOTE_MILLISECOND);
   }
   return hold;
 }

@@ -151,15 +151,13 @@ void remote_release(remote_hold *hold) {
   unblock_signals(hold);
 }
 
-bool remote_settle(remote_hold *hold) {
+remote_grip remote_retake(remote_hold *hold) {
   block_signals(hold);
   remote_grip grip = look_for_stop(hold);
-  if (grip == REMOTE_HELD) {
-    remote_release(hold);
-  } else {
+  if (grip != REMOTE_HELD) {
     unblock_signals(hold);
   }
-  return grip != REMOTE_LATE;
+  return grip;
 }
 
 /* ---- Calls that a stop would cut short --------------------------------- */

@@ -13,7 +13,7 @@
 
 typedef enum remote_grip {
   REMOTE_HELD,    /* remote_release must follow */
-  REMOTE_LATE,    /* it has yet to stop: remote_settle must follow */
+  REMOTE_LATE,    /* it has yet to stop: remote_retake must follow */
   REMOTE_REFUSED, /* as when something else traces it */
   REMOTE_FREE     /* it has ended, or was let go */
 } remote_grip;
@@ -37,8 +37,8 @@ typedef struct remote_hold {
 remote_grip remote_take(remote_hold *hold);
 void remote_release(remote_hold *hold);
 
-/* Lets a late thread go if it has stopped by now, and says whether it did. */
-bool remote_settle(remote_hold *hold);
+/* Like remote_take for a thread that was late, but it does not wait. */
+remote_grip remote_retake(remote_hold *hold);
 
 /* Whether a stop could make that call transfer only a part of its bytes. */
 bool remote_is_delicate(remote_task task, const remote_system_call *call);

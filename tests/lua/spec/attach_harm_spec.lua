@@ -29,6 +29,10 @@ local function status_of(server, field)
     :match(field .. ":%s*(%S+)")
 end
 
+local function is_traced(server)
+  return status_of(server, "TracerPid") ~= "0"
+end
+
 describe("attach does no harm:", function()
   for name, call in pairs {
     ["no wait fails"] = "wait(1)", ["no signal is lost"] = "signal_self()",
@@ -56,7 +60,7 @@ describe("attach does no harm:", function()
         attach.start(server, { "-q", "--rate", "20000" })
       os.execute(("sleep 0.0%d"):format(20 + round))
       recorder:end_by("KILL", 9)
-      assert.equal("0", status_of(server, "TracerPid"))
+      assert.is_false(is_traced(server))
     end
     check_unharmed(server)
   end)
@@ -78,6 +82,26 @@ describe("attach does no harm:", function()
     check_unharmed(server)
     assert.equal(0, recorder:wait().status)
   end)
+
+  for _, command in ipairs { "attach", "top" } do
+    attach.it("Ctrl-Z on " .. command .. " lets a slow thread go", function()
+      local server <close> = serve_calling "true"
+      local recorder <close> = hosts.start(Workspace.new(),
+        { build.command, command, server.process_id })
+      local rival <close> = attach.starve(server)
+      server:await("a stop that is late", function()
+        return is_traced(server) and os.execute "sleep 0.06"
+          and is_traced(server)
+      end)
+      recorder:signal "TSTP"
+      os.execute "sleep 0.1"
+      rival:end_by("KILL", 9)
+      recorder:await("the suspension",
+        function() return status_of(recorder, "State") == "T" end)
+      assert.is_false(is_traced(server))
+      check_unharmed(server)
+    end)
+  end
 
   attach.it("two can record one process at once", function()
     local server <close> = serve_calling "signal_self()"
@@ -155,8 +179,7 @@ describe("attach refuses", function()
     local tracer <close> = hosts.start(Workspace.new(),
       { "strace", "-qq", "-o/dev/null", "-etrace=none", "-p",
         server.process_id })
-    server:await("the tracer",
-      function() return status_of(server, "TracerPid") ~= "0" end)
+    server:await("the tracer", function() return is_traced(server) end)
     assert.matches(("tracer %%(process %s%%).*%%-%%-no%%-stop")
       :format(tracer.process_id), refusal_of(server))
     attach.record(server, attach.samples(20), "--no-stop")

@@ -140,6 +140,13 @@ until done()
       check_hot_line(attach.record(server, attach.seen "spin"), "b.lua")
     end)
 
+  attach.it("samples a thread that gets little of a processor", function()
+    local server <close> = serve_lua("5.4", endless)
+    local _ <close> = attach.starve(server)
+    local profile = attach.record(server, attach.samples(3))
+    assert.is_true(profile:share(attach.time_in(profile, "spin")) > 0.5)
+  end)
+
   attach.it("shows where a blocked process waits, for as long as it was told",
     function()
       local server <close> = serve_lua("5.4", ready .. "io.read()")
@@ -199,6 +206,16 @@ until done()
     for _, name in ipairs { "one", "two" } do
       assert.near(0.5, profile:share(profile:line(1, name).self_ns), 0.3)
     end
+  end)
+
+  -- Each state is closed within microseconds of a sample.
+  attach.it("takes no freed function for a new one", function()
+    local server <close> = attach.serve(
+      { ["app.lua"] = named("spin", "spin(300)") },
+      { target, "plain", "app.lua" })
+    local profile = attach.record(server, attach.samples(1000), "--rate=20000")
+    assert.equal(1, #profile.files)
+    check_hot_line(profile, "app.lua")
   end)
 
   attach.it("cuts a very deep stack, and says so", function()

@@ -63,6 +63,19 @@ function attach.serve(files, command)
   return server
 end
 
+-- Leaves the server next to nothing of a processor, so that it is slow to get
+-- to a stop, until the rival that this returns has ended.
+function attach.starve(server)
+  local workspace, id = server.workspace, server.process_id
+  local processor =
+    workspace:read("/proc/self/status"):match "Cpus_allowed_list:%s*(%d+)"
+  workspace:succeed { "taskset", "-pc", processor, id }
+  workspace:succeed { "chrt", "--idle", "-p", "0", id }
+  return hosts.start(Workspace.new(), {
+    "taskset", "-c", processor, build.stock_lua, "-e", "repeat until false",
+  })
+end
+
 -- Starts `lineprof attach` with these words before the server's id.
 function attach.start(server, words)
   local command = hosts.prefixed({ build.command, "attach" }, words)
