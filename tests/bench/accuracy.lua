@@ -1,4 +1,5 @@
 -- How far each engine's times are from those of an unprofiled run.
+local judge = require "judge"
 local measure = require "measure"
 local setup = require "setup"
 
@@ -7,75 +8,29 @@ local function profile_of(engine, arguments)
   return setup.last_profile()
 end
 
-local function shares(times)
-  local sum, result = 0, {}
-  for _, time in pairs(times) do sum = sum + time end
-  for key, time in pairs(times) do result[key] = time / sum end
-  return result, sum
-end
-
--- mix.lua prints what each of its phases took.
-local function true_phases()
-  local _, _, output = measure.time(setup.plain.prefix .. setup.script "mix")
-  local times = {}
-  for name, seconds in output:gmatch "(%S+) (%S+)" do
-    times[name] = tonumber(seconds)
-  end
-  return times
-end
-
-local function profiled_phases(engine, names)
-  local times = {}
-  for _, row in ipairs(profile_of(engine, setup.script "mix").functions) do
-    if names[row.name] then times[row.name] = row.total_ns end
-  end
-  return times
-end
-
-local function overlap(truth, times)
-  local seen, sum = shares(times), 0
-  for name, share in pairs((shares(truth))) do
-    sum = sum + math.min(share, seen[name] or 0)
-  end
-  return sum
-end
-
 -- The truth is the sum of the unprofiled runs, which differ from it too.
 local function overlap_row(rounds)
   local truth, runs = {}, { {}, {}, {}, {} }
   for round = 1, rounds do
-    runs[4][round] = true_phases()
+    local _, _, output = measure.time(setup.plain.prefix .. setup.script "mix")
+    runs[4][round] = judge.phases_printed(output)
     for name, seconds in pairs(runs[4][round]) do
       truth[name] = (truth[name] or 0) + seconds
     end
     for index, engine in ipairs(setup.engines) do
-      runs[index][round] = profiled_phases(engine, truth)
+      runs[index][round] =
+        judge.phases_in(profile_of(engine, setup.script "mix"), truth)
     end
   end
   local row = { "overlap with the true shares of mix.lua" }
   for index, column in ipairs(runs) do
     local values = {}
     for round, times in ipairs(column) do
-      values[round] = overlap(truth, times)
+      values[round] = judge.overlap(truth, times)
     end
     row[index + 1] = measure.spread(values, "%.3f")
   end
   return row
-end
-
--- The four lines of straight.lua hold 1, 2, 4 and 8 copies of one operation.
-local function judge_straight(profile)
-  local times, worst, ordered = {}, 0, true
-  for _, line in ipairs(profile.files[1].lines) do
-    local copies = tonumber((line.text or ""):match "%-%- (%d) cop")
-    if copies then times[copies] = line.self_ns end
-  end
-  local seen = shares(times)
-  for _, copies in ipairs { 1, 2, 4, 8 } do
-    worst = math.max(worst, 100 * math.abs(seen[copies] - copies / 15))
-    ordered = ordered and seen[copies] > (seen[copies // 2] or 0)
-  end
-  return worst, ordered and 1 or 0
 end
 
 local function straight_rows(rounds)
@@ -85,7 +40,7 @@ local function straight_rows(rounds)
     local values, right = {}, 0
     for round = 1, rounds do
       local worst, ordered =
-        judge_straight(profile_of(engine, setup.script("straight", 3)))
+        judge.straight(profile_of(engine, setup.script("straight", 3)))
       values[round], right = worst, right + ordered
     end
     errors[index + 1] = measure.spread(values, "%.1f")

@@ -10,9 +10,16 @@ local setup = {
 }
 
 -- Debian has no Lua 5.5, so the tests build one.
-setup.version = os.getenv "BENCH_LUA" or "5.4"
-local lua = setup.version == "5.5" and quote(setup.build .. "/tests/lua/lua5.5")
-  or "lua" .. setup.version
+function setup.interpreter(version)
+  return version == "5.5" and quote(setup.build .. "/tests/lua/lua5.5")
+    or "lua" .. version
+end
+
+-- A section measures either one version, or all unless it is given one.
+local chosen = os.getenv "BENCH_LUA"
+setup.version = chosen or "5.4"
+setup.versions = chosen and { chosen } or { "5.1", "5.2", "5.3", "5.4", "5.5" }
+local lua = setup.interpreter(setup.version)
 
 setup.command = quote(setup.build .. "/bin/lineprof")
 
