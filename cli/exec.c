@@ -115,10 +115,11 @@ static bool equip(const job *self, lineprof_error *error) {
   }
   unsetenv("LINEPROF");
   return (lp_allows_remote(self->options) &&
-          self->options->values[LP_OPTION_MEMORY] == NULL) ||
-         lineprof_fail(error, LINEPROF_ERROR_USAGE,
-                       "the remote engine sees neither allocations nor "
-                       "wrapped functions; leave --memory and --wrapped out");
+          !lp_options_memory(self->options)) ||
+         lineprof_fail(
+             error, LINEPROF_ERROR_USAGE,
+             "the remote engine sees neither allocations nor "
+             "wrapped functions; leave --memory, --live and --wrapped out");
 }
 
 static bool prepare(job *self, lineprof_error *error) {

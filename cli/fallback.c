@@ -19,6 +19,10 @@ bool lp_allows_remote(const lineprof_options *options) {
          options->values[LP_OPTION_WRAPPED] == NULL;
 }
 
+static lineprof_profile *take_snapshot(void *watch, lineprof_error *error) {
+  return lp_watch_snapshot(watch, error);
+}
+
 static bool start(lp_fallback *fallback, long child) {
   lp_remote_plan plan = {.process = child,
                          .has_children = true,
@@ -27,10 +31,14 @@ static bool start(lp_fallback *fallback, long child) {
                              !lp_wants_remote(fallback->options)};
   lp_watch *watch = &fallback->watch;
   if (!lp_watch_start(watch, plan, fallback->options, &fallback->failure) ||
-      !lp_watch_set_outputs(watch, NULL, &fallback->failure)) {
+      !lp_watch_set_outputs(watch, NULL, &fallback->failure) ||
+      !lp_windows_check(&watch->destination, &fallback->failure)) {
     return false;
   }
-  if (fallback->options->values[LP_OPTION_MEMORY] != NULL) {
+  fallback->windows = (lp_windows){.destination = &watch->destination,
+                                   .snapshot = take_snapshot,
+                                   .context = watch};
+  if (lp_options_memory(fallback->options)) {
     lineprof_add_note(lp_remote_recorder(watch->remote),
                       "Memory was not measured: the remote engine cannot see "
                       "allocations.");
@@ -62,12 +70,15 @@ static bool is_running(const lp_fallback *fallback) {
   return fallback->has_started && fallback->failure.status == LINEPROF_OK;
 }
 
-static void save(lp_fallback *fallback, bool is_alone) {
+/* Returns whether there was anything to save. */
+static bool save(lp_fallback *fallback, bool is_alone) {
   const lp_remote *remote = fallback->watch.remote;
-  if (lp_remote_has_seen_lua(remote, NULL) && !lp_remote_was_relieved(remote)) {
-    choose_name(fallback, is_alone);
-    lp_watch_save(&fallback->watch);
+  if (!lp_remote_has_seen_lua(remote, NULL) || lp_remote_was_relieved(remote)) {
+    return false;
   }
+  choose_name(fallback, is_alone);
+  lp_watch_save(&fallback->watch);
+  return true;
 }
 
 /* The application outlives a failure, so no thread of it may stay stopped. */
@@ -95,12 +106,25 @@ int64_t lp_fallback_step(lp_fallback *fallback, long child, bool is_alone) {
   return goes_on ? watch->due : wind_down(fallback);
 }
 
+/* A program that records for itself also speaks for itself. */
+static void follow_toggle(lp_fallback *fallback, bool is_alone) {
+  const lp_watch *watch = &fallback->watch;
+  if (watch->is_held && save(fallback, is_alone)) {
+    lp_windows_close(&fallback->windows, !watch->save_failed);
+  } else if (watch->is_held) {
+    fallback->windows.is_open = false;
+    lp_windows_forget(&fallback->windows);
+  } else if (fallback->has_found && !lp_remote_was_relieved(watch->remote)) {
+    lp_windows_open(&fallback->windows);
+  } else {
+    lp_windows_join(&fallback->windows);
+  }
+}
+
 void lp_fallback_hear(lp_fallback *fallback, int number, bool is_alone) {
   if (is_running(fallback) && number == lp_options_signal(fallback->options)) {
     fallback->watch.is_held = !fallback->watch.is_held;
-    if (fallback->watch.is_held) {
-      save(fallback, is_alone);
-    }
+    follow_toggle(fallback, is_alone);
   }
 }
 
@@ -113,5 +137,6 @@ bool lp_fallback_has_profile(lp_fallback *fallback) {
 
 void lp_fallback_finish(lp_fallback *fallback, bool is_alone) {
   choose_name(fallback, is_alone);
+  lp_windows_end(&fallback->windows);
   lp_watch_finish(&fallback->watch);
 }

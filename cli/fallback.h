@@ -3,11 +3,13 @@
 #define LINEPROF_CLI_FALLBACK_H
 
 #include "cli/watch.h"
+#include "session/windows.h"
 
 /* The caller sets the first, and zeroes the rest. */
 typedef struct lp_fallback {
   lineprof_options *options; /* whose `out` is set */
   lp_watch watch;
+  lp_windows windows;
   bool has_started;
   bool has_found; /* a process with such a Lua */
   bool has_saved;

@@ -3,7 +3,8 @@ add_library(
   lineprof_runtime OBJECT
   base/arena.c base/error.c base/sink.c base/text.c
   base/version.c
-  profile/layout.c profile/profile.c profile/save.c profile/totals.c
+  profile/layout.c profile/profile.c profile/save.c profile/subtract.c
+  profile/totals.c
   report/advice.c report/annotate.c report/header.c report/hottest.c
   report/json.c
   report/listing.c report/names.c report/numbers.c report/render.c

@@ -133,6 +133,17 @@ static bool adopt_runtime(lineprof_profile *sum,
          lp_profile_set_offers(sum, profile->offers, profile->offer_count);
 }
 
+static void add_live(lp_merger *merger, const lineprof_profile *profile) {
+  lineprof_profile *sum = merger->sum;
+  sum->is_interval |= profile->is_interval;
+  sum->generational |= profile->generational;
+  lp_merger_sum(merger, &sum->young_bytes, profile->young_bytes);
+  lp_merger_sum(merger, &sum->live_collections, profile->live_collections);
+  if (sum->live_sample_bytes < profile->live_sample_bytes) {
+    sum->live_sample_bytes = profile->live_sample_bytes;
+  }
+}
+
 static bool add_header(lp_merger *merger, const lineprof_profile *profile) {
   lineprof_profile *sum = merger->sum;
   merger->commands_differ |= strcmp(sum->command, profile->command) != 0;
@@ -149,6 +160,7 @@ static bool add_header(lp_merger *merger, const lineprof_profile *profile) {
   if (sum->peak_bytes < profile->peak_bytes) {
     sum->peak_bytes = profile->peak_bytes;
   }
+  add_live(merger, profile);
   /* Variances add, and a run's is its time multiplied by its sample_ns. */
   merger->weighted_sample_ns +=
       (long double)profile->sample_ns *

@@ -109,6 +109,10 @@ static bool add_site(lp_merger *merger, int function, const lp_site *site) {
   lp_merger_sum(merger, &row->site.interpreted_ns, site->interpreted_ns);
   lp_merger_sum(merger, &row->site.bytes, site->bytes);
   lp_merger_sum(merger, &row->site.allocations, site->allocations);
+  lp_merger_sum(merger, &row->site.live_bytes, site->live_bytes);
+  lp_merger_sum(merger, &row->site.live_objects, site->live_objects);
+  merger->overflowed |=
+      row->site.live_bytes == INT64_MIN || row->site.live_objects == INT64_MIN;
   return true;
 }
 

@@ -13,7 +13,7 @@ const lp_option_info lp_option_table[LP_OPTION_COUNT] = {
                            "also write the whole annotated source; - is "
                            "standard error"},
     [LP_OPTION_QUIET] = {"quiet", 'q', LP_TYPE_FLAG, NULL, NULL, 0,
-                         "print no summary"},
+                         "print no summary, and nothing at a signal"},
     [LP_OPTION_ENGINE] = {"engine", 0, LP_TYPE_CHOICE,
                           "auto|dispatch|hook|sample|remote", "auto", 0,
                           "how to measure"},
@@ -21,6 +21,9 @@ const lp_option_info lp_option_table[LP_OPTION_COUNT] = {
                          "wall time includes waiting; CPU time does not"},
     [LP_OPTION_MEMORY] = {"memory", 0, LP_TYPE_FLAG, NULL, NULL, 0,
                           "also record allocations and the size of the heap"},
+    [LP_OPTION_LIVE] = {"live", 0, LP_TYPE_FLAG, NULL, NULL, 0,
+                        "also record what each line keeps alive, to find "
+                        "leaks; implies memory"},
     [LP_OPTION_RATE] = {"rate", 0, LP_TYPE_INTEGER, "HERTZ", NULL, 20000,
                         "sample at a fixed rate instead of backing off"},
     [LP_OPTION_WRAPPED] = {"wrapped", 0, LP_TYPE_FLAG, NULL, NULL, 0,
@@ -34,6 +37,9 @@ const lp_option_info lp_option_table[LP_OPTION_COUNT] = {
                           "USR1|USR2|HUP|QUIT|WINCH|PROF", NULL, 0,
                           "start paused; this signal switches recording on, "
                           "or off with a save"},
+    [LP_OPTION_WINDOWS] = {"windows", 0, LP_TYPE_FLAG, NULL, NULL, 0,
+                           "with signal, also save each stretch by itself, as "
+                           "window-N.FILE"},
     [LP_OPTION_MAX_SOURCES] = {"max_sources", 0, LP_TYPE_INTEGER, "COUNT",
                                "20000", 1000000,
                                "the most distinct files and chunks to keep"},
@@ -315,6 +321,10 @@ int64_t lp_options_number(const lineprof_options *options, lp_option option) {
 int lp_options_signal(const lineprof_options *options) {
   const char *name = options->values[LP_OPTION_SIGNAL];
   return name != NULL ? lp_signal_number(name) : 0;
+}
+
+bool lp_options_memory(const lineprof_options *options) {
+  return options->values[LP_OPTION_MEMORY] || options->values[LP_OPTION_LIVE];
 }
 
 bool lp_options_cpu_clock(const lineprof_options *options) {

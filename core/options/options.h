@@ -11,11 +11,13 @@ typedef enum lp_option {
   LP_OPTION_ENGINE,
   LP_OPTION_CLOCK,
   LP_OPTION_MEMORY,
+  LP_OPTION_LIVE,
   LP_OPTION_RATE,
   LP_OPTION_WRAPPED,
   LP_OPTION_DELAY,
   LP_OPTION_EVERY,
   LP_OPTION_SIGNAL,
+  LP_OPTION_WINDOWS,
   LP_OPTION_MAX_SOURCES,
   LP_OPTION_MAX_DEPTH,
   LP_OPTION_MAX_PATHS,
@@ -57,6 +59,9 @@ int64_t lp_options_number(const lineprof_options *options, lp_option option);
 
 /* The number of the signal that the `signal` option names, or 0. */
 int lp_options_signal(const lineprof_options *options);
+
+/* Whether `memory` is on, or `live`, which implies it. */
+bool lp_options_memory(const lineprof_options *options);
 
 bool lp_options_cpu_clock(const lineprof_options *options);
 

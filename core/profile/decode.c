@@ -92,9 +92,15 @@ static bool read_members(const decoder *from, const json_t *object,
 }
 
 static bool read_optional(const decoder *from, const json_t *object,
-                          const lp_field *field, void *record) {
-  const json_t *value = json_object_get(object, field->name);
-  return value == NULL || read_field(from, value, field, record);
+                          const lp_layout *layout, void *record) {
+  for (size_t index = 0; index < layout->field_count; index++) {
+    const lp_field *field = &layout->fields[index];
+    const json_t *value = json_object_get(object, field->name);
+    if (value != NULL && !read_field(from, value, field, record)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 /* Returns room for the records of an array that has `width` values for each. */
@@ -109,21 +115,28 @@ static void *allocate_for(const decoder *from, const json_t *array,
   return allocate(from, *count, size);
 }
 
-static void *read_table(const decoder *from, const json_t *object,
-                        const lp_layout *layout, size_t *count) {
-  const json_t *array = json_object_get(object, layout->name);
+static bool read_rows(const decoder *from, const json_t *array,
+                      const lp_layout *layout, void *rows) {
   size_t width = layout->field_count;
-  char *rows =
-      allocate_for(from, array, layout->name, width, layout->size, count);
-  for (size_t row = 0; rows != NULL && row < *count; row++) {
+  size_t count = json_array_size(array) / width;
+  for (size_t row = 0; row < count; row++) {
     for (size_t column = 0; column < width; column++) {
       if (!read_field(from, json_array_get(array, row * width + column),
-                      &layout->fields[column], rows + row * layout->size)) {
-        return NULL;
+                      &layout->fields[column],
+                      (char *)rows + row * layout->size)) {
+        return false;
       }
     }
   }
-  return rows;
+  return true;
+}
+
+static void *read_table(const decoder *from, const json_t *object,
+                        const lp_layout *layout, size_t *count) {
+  const json_t *array = json_object_get(object, layout->name);
+  void *rows = allocate_for(from, array, layout->name, layout->field_count,
+                            layout->size, count);
+  return rows != NULL && read_rows(from, array, layout, rows) ? rows : NULL;
 }
 
 static const char **read_strings(const decoder *from, const json_t *object,
@@ -235,19 +248,20 @@ static bool read_operands(const decoder *from, const json_t *object,
   return true;
 }
 
-static bool read_modes(const decoder *from, const json_t *object,
-                       lp_function *function) {
-  size_t count = 0;
-  if (json_object_get(object, lp_mode_layout.name) == NULL) {
-    return true;
-  }
-  const lp_site *modes = read_table(from, object, &lp_mode_layout, &count);
-  if (modes == NULL || count != function->site_count) {
-    return modes != NULL && fail(from, lp_mode_layout.name);
-  }
-  for (size_t index = 0; index < count; index++) {
-    function->sites[index].compiled_ns = modes[index].compiled_ns;
-    function->sites[index].interpreted_ns = modes[index].interpreted_ns;
+static bool read_site_extras(const decoder *from, const json_t *object,
+                             lp_function *function) {
+  for (size_t index = 0; index < LP_SITE_EXTRA_COUNT; index++) {
+    const lp_layout *layout = &lp_site_extras[index];
+    const json_t *array = json_object_get(object, layout->name);
+    if (array == NULL) {
+      continue;
+    }
+    if (json_array_size(array) != function->site_count * layout->field_count) {
+      return fail(from, layout->name);
+    }
+    if (!read_rows(from, array, layout, function->sites)) {
+      return false;
+    }
   }
   return true;
 }
@@ -263,10 +277,10 @@ static bool read_function(const decoder *from, const json_t *object,
                           void *record) {
   lp_function *function = record;
   return read_identity(from, object, function) &&
-         read_optional(from, object, &lp_uncounted_field, function) &&
+         read_optional(from, object, &lp_optional_function_layout, function) &&
          (function->sites = read_table(from, object, &lp_site_layout,
                                        &function->site_count)) &&
-         read_modes(from, object, function) &&
+         read_site_extras(from, object, function) &&
          (function->instructions =
               read_table(from, object, &lp_instruction_layout,
                          &function->instruction_count)) &&
@@ -278,7 +292,7 @@ bool lp_profile_decode(lineprof_profile *profile, const json_t *root,
   const decoder *from = &(decoder){&profile->arena, error};
   return read_members(from, root, &lp_profile_layout, profile) &&
          read_measures(from, root, &profile->measures) &&
-         read_optional(from, root, &lp_language_field, profile) &&
+         read_optional(from, root, &lp_optional_profile_layout, profile) &&
          read_offers(from, root, profile) && read_aborts(from, root, profile) &&
          (profile->notes =
               read_strings(from, root, "notes", &profile->note_count)) &&

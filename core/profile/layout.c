@@ -31,7 +31,16 @@ static const lp_field profile_fields[] = {
     FIELD_FROM(lineprof_profile, growth_bytes, -INT64_MAX),
 };
 
-const lp_field lp_language_field = FIELD(lineprof_profile, language);
+static const lp_field optional_profile_fields[] = {
+    FIELD(lineprof_profile, language),
+    FIELD(lineprof_profile, recording),
+    FIELD(lineprof_profile, snapshot),
+    FIELD(lineprof_profile, is_interval),
+    FIELD(lineprof_profile, young_bytes),
+    FIELD(lineprof_profile, live_collections),
+    FIELD(lineprof_profile, live_sample_bytes),
+    FIELD(lineprof_profile, generational),
+};
 
 static const lp_field offer_fields[] = {FIELD(lp_offer, name)};
 
@@ -47,7 +56,10 @@ static const lp_field function_fields[] = {
     FIELD(lp_function, last_line),
 };
 
-const lp_field lp_uncounted_field = FIELD(lp_function, uncounted);
+static const lp_field optional_function_fields[] = {
+    FIELD(lp_function, uncounted),
+    FIELD(lp_function, serial),
+};
 
 static const lp_field site_fields[] = {
     FIELD(lp_site, line),    FIELD(lp_site, hits),
@@ -58,6 +70,11 @@ static const lp_field site_fields[] = {
 static const lp_field mode_fields[] = {
     FIELD(lp_site, compiled_ns),
     FIELD(lp_site, interpreted_ns),
+};
+
+static const lp_field live_fields[] = {
+    FIELD_FROM(lp_site, live_bytes, -INT64_MAX),
+    FIELD_FROM(lp_site, live_objects, -INT64_MAX),
 };
 
 static const lp_field abort_fields[] = {
@@ -96,12 +113,18 @@ static const lp_field node_fields[] = {
 
 const lp_layout lp_profile_layout =
     LAYOUT("profile", lineprof_profile, profile_fields);
+const lp_layout lp_optional_profile_layout =
+    LAYOUT("profile", lineprof_profile, optional_profile_fields);
+const lp_layout lp_optional_function_layout =
+    LAYOUT("functions", lp_function, optional_function_fields);
 const lp_layout lp_offer_layout = LAYOUT("engines", lp_offer, offer_fields);
 const lp_layout lp_source_layout = LAYOUT("sources", lp_source, source_fields);
 const lp_layout lp_function_layout =
     LAYOUT("functions", lp_function, function_fields);
 const lp_layout lp_site_layout = LAYOUT("sites", lp_site, site_fields);
-const lp_layout lp_mode_layout = LAYOUT("modes", lp_site, mode_fields);
+const lp_layout lp_site_extras[LP_SITE_EXTRA_COUNT] = {
+    LAYOUT("modes", lp_site, mode_fields),
+    LAYOUT("live", lp_site, live_fields)};
 const lp_layout lp_abort_layout = LAYOUT("aborts", lp_abort, abort_fields);
 const lp_layout lp_instruction_layout =
     LAYOUT("instructions", lp_instruction, instruction_fields);
@@ -117,4 +140,4 @@ const char *const lp_kind_names[LP_KIND_COUNT] = {
 
 const char *const lp_measure_names[LP_MEASURE_COUNT] = {
     "counts",      "recursion", "samples",  "instructions", "collector",
-    "allocations", "heap",      "compiler", "no_cycles"};
+    "allocations", "heap",      "compiler", "no_cycles",    "live"};

@@ -38,19 +38,21 @@ extern const lp_layout lp_source_layout;
 extern const lp_layout lp_function_layout;
 extern const lp_layout lp_abort_layout;
 
-/* These may be missing from their objects. */
-extern const lp_field lp_language_field;
-extern const lp_field lp_uncounted_field;
+/* Further members of those objects, each left out when it is zero or NULL. */
+extern const lp_layout lp_optional_profile_layout;
+extern const lp_layout lp_optional_function_layout;
 
 /* These are many, and are stored row after row in flat arrays of integers. */
 extern const lp_layout lp_site_layout;
-extern const lp_layout
-    lp_mode_layout; /* more of each site; it may be missing */
 extern const lp_layout lp_instruction_layout;
 extern const lp_layout lp_edge_layout;
 extern const lp_layout lp_node_layout;
 
-enum { LP_KIND_COUNT = LP_FUNCTION_PSEUDO + 1, LP_MEASURE_COUNT = 9 };
+/* More columns of a function's sites, each table left out if it is all zero. */
+enum { LP_SITE_EXTRA_COUNT = 2 };
+extern const lp_layout lp_site_extras[LP_SITE_EXTRA_COUNT];
+
+enum { LP_KIND_COUNT = LP_FUNCTION_PSEUDO + 1, LP_MEASURE_COUNT = 10 };
 
 extern const char *const lp_kind_names[LP_KIND_COUNT];
 

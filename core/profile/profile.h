@@ -37,6 +37,10 @@ typedef struct lp_site {
   /* Parts of the self time. The rest is foreign code's, or was not told. */
   int64_t compiled_ns;
   int64_t interpreted_ns;
+
+  /* Of its allocations: they have survived a collection, and are not freed. */
+  int64_t live_bytes;
+  int64_t live_objects;
 } lp_site;
 
 typedef struct lp_instruction {
@@ -71,6 +75,7 @@ typedef struct lp_function {
   lp_instruction *instructions; /* none unless it ran and they were counted */
   size_t instruction_count;
   bool uncounted; /* some runs were not seen, so a count of zero says nothing */
+  int serial; /* the same in each snapshot of a recording; 0 if unknown */
 } lp_function;
 
 /*
@@ -159,6 +164,11 @@ struct lineprof_profile {
   int64_t runs;      /* how many recordings were added up */
   bool incomplete;   /* something was lost, and a note says what */
 
+  /* Snapshots of one recording share a name, and are numbered from 1. */
+  const char *recording; /* NULL if it is no snapshot, such as a sum */
+  int64_t snapshot;
+  bool is_interval; /* one snapshot less another: live figures are changes */
+
   int64_t elapsed_ns; /* the self time of all sites, plus the overhead */
   int64_t overhead_ns;
   int64_t user_ns; /* of the whole process, while the recording lasted */
@@ -173,7 +183,12 @@ struct lineprof_profile {
 
   int64_t collections;
   int64_t peak_bytes;
-  int64_t growth_bytes; /* the only figure that can be negative */
+  int64_t growth_bytes; /* it can be negative, as can an interval's live ones */
+
+  int64_t young_bytes;       /* not freed, but no collection has judged them */
+  int64_t live_collections;  /* that have finished, paused or not */
+  int64_t live_sample_bytes; /* what a sampled block stands for, at least */
+  bool generational;         /* most collections pass over old objects */
 
   const char **notes;
   size_t note_count;

@@ -45,6 +45,22 @@ static void put_members(lp_sink *sink, const lp_layout *layout,
   }
 }
 
+static bool is_set(const void *record, const lp_field *field) {
+  const void *member = (const char *)record + field->offset;
+  return field->type == LP_FIELD_STRING ? *(const char *const *)member != NULL
+                                        : number_in(record, field) != 0;
+}
+
+static void put_optional(lp_sink *sink, const lp_layout *layout,
+                         const void *record) {
+  for (size_t index = 0; index < layout->field_count; index++) {
+    if (is_set(record, &layout->fields[index])) {
+      put_key(sink, ",", layout->fields[index].name);
+      put_field(sink, &layout->fields[index], record);
+    }
+  }
+}
+
 static void put_table(lp_sink *sink, const lp_layout *layout, const void *rows,
                       size_t count) {
   put_key(sink, ",\n", layout->name);
@@ -97,11 +113,12 @@ static void put_source(lp_sink *sink, const void *record) {
   }
 }
 
-static bool has_modes(const lp_function *function) {
+static bool has_extra(const lp_function *function, const lp_layout *layout) {
   bool found = false;
-  for (size_t index = 0; !found && index < function->site_count; index++) {
-    found = function->sites[index].compiled_ns > 0 ||
-            function->sites[index].interpreted_ns > 0;
+  for (size_t site = 0; !found && site < function->site_count; site++) {
+    for (size_t column = 0; column < layout->field_count; column++) {
+      found |= is_set(&function->sites[site], &layout->fields[column]);
+    }
   }
   return found;
 }
@@ -111,10 +128,13 @@ static void put_function(lp_sink *sink, const void *record) {
   /* JSON readers do not agree on integers that need all 64 bits. */
   lp_put_format(sink, ",\"kind\":\"%s\",\"identity\":\"%" PRIx64 "\"",
                 lp_kind_names[function->kind], function->identity);
-  lp_put(sink, function->uncounted ? ",\"uncounted\":1" : "");
+  put_optional(sink, &lp_optional_function_layout, function);
   put_table(sink, &lp_site_layout, function->sites, function->site_count);
-  if (has_modes(function)) {
-    put_table(sink, &lp_mode_layout, function->sites, function->site_count);
+  for (size_t index = 0; index < LP_SITE_EXTRA_COUNT; index++) {
+    if (has_extra(function, &lp_site_extras[index])) {
+      put_table(sink, &lp_site_extras[index], function->sites,
+                function->site_count);
+    }
   }
   put_table(sink, &lp_instruction_layout, function->instructions,
             function->instruction_count);
@@ -147,10 +167,7 @@ static void put_objects(lp_sink *sink, const lp_layout *layout,
 
 static void put_optional_members(lp_sink *sink,
                                  const lineprof_profile *profile) {
-  if (profile->language != NULL) {
-    put_key(sink, ",\n", lp_language_field.name);
-    put_field(sink, &lp_language_field, profile);
-  }
+  put_optional(sink, &lp_optional_profile_layout, profile);
   if (profile->offer_count > 0) {
     put_objects(sink, &lp_offer_layout, profile->offers, profile->offer_count,
                 put_offer);

@@ -32,6 +32,8 @@ static void add_site(lp_figures *figures, const lp_site *site) {
   add(&figures->interpreted_ns, site->interpreted_ns);
   add(&figures->bytes, site->bytes);
   add(&figures->allocations, site->allocations);
+  add(&figures->live_bytes, site->live_bytes);
+  add(&figures->live_objects, site->live_objects);
 }
 
 static int compare_line_with_site(const void *line, const void *site) {
@@ -119,6 +121,8 @@ static void add_owned_site(lp_totals *totals, const lineprof_profile *profile,
   add(&totals->interpreted_ns, site->interpreted_ns);
   add(&totals->bytes, site->bytes);
   add(&totals->allocations, site->allocations);
+  add(&totals->live_bytes, site->live_bytes);
+  add(&totals->live_objects, site->live_objects);
   if (function->kind == LP_FUNCTION_COLLECTOR) {
     add(&totals->collector_ns, site->self_ns);
   }

@@ -14,6 +14,8 @@ typedef struct lp_figures {
   int64_t interpreted_ns;
   int64_t bytes;
   int64_t allocations;
+  int64_t live_bytes;
+  int64_t live_objects;
   bool uncounted; /* some of it is the code of an uncounted function */
 } lp_figures;
 
@@ -84,6 +86,8 @@ typedef struct lp_totals {
   int64_t aborts;
   int64_t bytes;
   int64_t allocations;
+  int64_t live_bytes;
+  int64_t live_objects;
   lp_line_total *lines; /* by source, then line */
   size_t line_count;
   lp_function_total *functions; /* indexed like the profile's */

@@ -2,6 +2,7 @@
 
 #include "profile/totals.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool require(bool condition, const char *flaw, lineprof_error *error) {
@@ -126,6 +127,7 @@ static bool check_structure(const lineprof_profile *profile,
 typedef struct grand_sums {
   int64_t hits, self_ns, collector_ns, bytes, allocations;
   int64_t executions, instruction_ns, calls, native_ns, node_ns, aborts;
+  int64_t live_bytes, live_objects; /* without their signs */
   bool overflowed;
 } grand_sums;
 
@@ -141,6 +143,8 @@ static void add_function(grand_sums *sums, const lp_function *function) {
     add(sums, &sums->collector_ns, site->collector_ns);
     add(sums, &sums->bytes, site->bytes);
     add(sums, &sums->allocations, site->allocations);
+    add(sums, &sums->live_bytes, llabs(site->live_bytes));
+    add(sums, &sums->live_objects, llabs(site->live_objects));
   }
   for (size_t index = 0; index < function->instruction_count; index++) {
     add(sums, &sums->executions, function->instructions[index].count);

@@ -29,6 +29,24 @@ void lineprof_add_allocations(lineprof_recorder *recorder,
   site->allocations += count;
 }
 
+void lineprof_add_live(lineprof_recorder *recorder, lineprof_function *function,
+                       int line, int64_t bytes, int64_t objects) {
+  (void)recorder;
+  lp_site_record *site = lp_site_at(function, line);
+  site->live_bytes += bytes;
+  site->live_objects += objects;
+}
+
+void lineprof_clear_live(lineprof_recorder *recorder) {
+  for (lineprof_function *function = recorder->functions; function != NULL;
+       function = function->hh.next) {
+    for (size_t index = 0; index < function->site_count; index++) {
+      function->sites[index].live_bytes = 0;
+      function->sites[index].live_objects = 0;
+    }
+  }
+}
+
 static void book_sample(lineprof_recorder *recorder, int instruction,
                         int64_t time_ns, int64_t samples) {
   lineprof_function *function = recorder->top->function;

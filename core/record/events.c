@@ -255,6 +255,15 @@ void lineprof_allocation(lineprof_recorder *recorder, size_t bytes) {
   end(recorder, entered);
 }
 
+lineprof_frame lineprof_running_line(lineprof_recorder *recorder) {
+  bool entered = begin(recorder, false);
+  const lp_site_record *site = lp_stacks_script_site(recorder);
+  lineprof_frame running = {recorder->paused ? NULL : site->function,
+                            site->line, 0};
+  end(recorder, entered);
+  return running;
+}
+
 void lineprof_pause(lineprof_recorder *recorder) {
   if (!recorder->paused) {
     lp_interval_close(recorder);

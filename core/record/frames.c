@@ -1,5 +1,6 @@
 #include "record/frames.h"
 
+#include "record/causes.h"
 #include "record/counters.h"
 
 /* Around a call, the position can still be in the caller. */
@@ -24,7 +25,12 @@ void lineprof_set_mode(lineprof_recorder *recorder, lineprof_mode mode) {
   recorder->trace.mode = mode;
 }
 
+void lineprof_blame_allocations(lineprof_recorder *recorder) {
+  recorder->trace.is_owed = true;
+}
+
 void lp_trace_begin(lineprof_recorder *recorder) {
+  recorder->trace.is_owed = false;
   recorder->trace.depth = 0;
   recorder->trace.mode = LINEPROF_MODE_OTHER;
 }
@@ -62,6 +68,13 @@ static size_t cut_at(lineprof_frame *frames, size_t depth,
   return depth;
 }
 
+void lp_trace_cut(lp_trace *trace, const void *position) {
+  const lineprof_frame *frames = trace->frames;
+  bool collects = trace->depth > 0 && frames[trace->depth - 1].function->kind ==
+                                          LP_FUNCTION_COLLECTOR;
+  trace->depth = cut_at(trace->frames, trace->depth - collects, position);
+}
+
 /* Past max_depth, the time goes to another row than the line's. */
 static void book_mode(const lineprof_recorder *recorder, const lp_trace *trace,
                       int64_t time_ns) {
@@ -80,6 +93,9 @@ void lp_trace_book(lineprof_recorder *recorder, const lp_trace *trace,
                    lineprof_sample sample) {
   if (trace->depth == 0) {
     lineprof_add_stack(recorder, NULL, 0, sample.time_ns, sample.count);
+    return;
+  }
+  if (trace->is_owed && lp_causes_book(recorder, sample)) {
     return;
   }
   /* The trace serves other samples too, so its end is put back afterwards. */

@@ -1,7 +1,9 @@
 /* Makes, resets and frees a recorder, with all of its parts. */
 #include "options/options.h"
+#include "os/self.h"
 #include "record/aborts.h"
 #include "record/calibration.h"
+#include "record/causes.h"
 #include "record/counters.h"
 #include "record/stacks.h"
 
@@ -14,6 +16,14 @@ static void start_clocks(lineprof_recorder *recorder) {
   recorder->resumed_at = lp_stopwatch_time(&recorder->stopwatch);
   recorder->since = lp_stopwatch_restart(&recorder->stopwatch);
   recorder->timed = true;
+}
+
+/* Containers repeat process ids and addresses, but not the nanosecond too. */
+static void begin_recording(lineprof_recorder *recorder) {
+  int64_t parts[] = {lp_process_id(), (intptr_t)recorder, lp_wall_time()};
+  recorder->identity = lineprof_hash(0, parts, sizeof parts);
+  recorder->snapshots = 0;
+  start_clocks(recorder);
 }
 
 static void reset_function(lineprof_function *function) {
@@ -30,6 +40,8 @@ static void reset_function(lineprof_function *function) {
 void lp_recorder_reset(lineprof_recorder *recorder) {
   lp_stacks_suspend_all(recorder);
   lineprof_clear_counts(recorder);
+  lineprof_clear_live(recorder);
+  lp_causes_forget(recorder);
   lp_counters_reset(recorder);
   lp_aborts_reset(recorder);
   for (lineprof_function *function = recorder->functions; function != NULL;
@@ -51,7 +63,7 @@ void lp_recorder_reset(lineprof_recorder *recorder) {
   recorder->squared_weights = 0;
   memset(recorder->figures, 0, sizeof recorder->figures);
   lp_stacks_resume_all(recorder);
-  start_clocks(recorder);
+  begin_recording(recorder);
 }
 
 static bool name_engine(lineprof_recorder *recorder,
@@ -94,7 +106,7 @@ static lineprof_recorder *create(const lineprof_engine *engine,
   lp_stopwatch_start(&recorder->stopwatch, options->clock,
                      recorder->cpu_clock ? &recorder->cpu : NULL);
   lp_calibration_start(recorder);
-  start_clocks(recorder);
+  begin_recording(recorder);
   return recorder;
 }
 
@@ -118,6 +130,7 @@ void lineprof_recorder_free(lineprof_recorder *recorder) {
     return;
   }
   lp_calibration_free(recorder);
+  lp_causes_forget(recorder);
   lp_stacks_free(recorder);
   lp_paths_free(recorder);
   lp_aborts_free(recorder);

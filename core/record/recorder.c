@@ -59,7 +59,7 @@ void lineprof_offer_engine(lineprof_recorder *recorder, const char *name,
 
 void lineprof_set_figure(lineprof_recorder *recorder, lineprof_figure figure,
                          int64_t value) {
-  if ((unsigned)figure <= LINEPROF_FIGURE_GROWTH_BYTES) {
+  if ((unsigned)figure <= LINEPROF_FIGURE_GENERATIONAL) {
     recorder->figures[figure] = value;
   }
 }

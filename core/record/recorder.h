@@ -46,6 +46,8 @@ typedef struct lp_site_record {
   int64_t interpreted_ns;
   int64_t bytes;
   int64_t allocations;
+  int64_t live_bytes;
+  int64_t live_objects;
 } lp_site_record;
 
 typedef struct lp_source_key {
@@ -228,6 +230,7 @@ typedef struct lp_trace {
   size_t depth;
   size_t capacity;
   lineprof_mode mode;
+  bool is_owed; /* by lineprof_blame_allocations */
 } lp_trace;
 
 /*
@@ -277,9 +280,12 @@ struct lineprof_recorder {
   int64_t sampling_overhead_ns;
   int64_t samples;
   double squared_weights;
-  int64_t figures[LINEPROF_FIGURE_GROWTH_BYTES + 1];
+  int64_t figures[LINEPROF_FIGURE_GENERATIONAL + 1];
   int64_t first_user_ns;
   int64_t first_system_ns;
+
+  uint64_t identity; /* tells its snapshots from any other recording's */
+  int64_t snapshots;
 
   lp_arena arena;
   lineprof_engine engine;
@@ -303,6 +309,7 @@ struct lineprof_recorder {
   uint64_t resumptions;
   struct lp_call_block *call_counters;
   lp_trace trace;
+  struct lp_causes *causes; /* NULL until a host samples its allocations */
   lp_note *notes;
   unsigned losses; /* lp_loss */
 

@@ -5,6 +5,8 @@
 #include "record/counters.h"
 #include "record/intervals.h"
 
+#include <inttypes.h>
+
 static bool copy_sources(const lineprof_recorder *recorder,
                          lineprof_profile *profile) {
   lp_arena *arena = &profile->arena;
@@ -73,7 +75,8 @@ static size_t number_functions(lineprof_recorder *recorder) {
   for (lineprof_function *function = recorder->functions; function != NULL;
        function = function->hh.next) {
     bool used = function->index || function->kind == LP_FUNCTION_SCRIPT ||
-                function->sites->allocations > 0;
+                function->sites->allocations > 0 ||
+                function->sites->live_bytes > 0;
     function->index = used ? count++ : LP_NONE;
   }
   return (size_t)count;
@@ -161,6 +164,8 @@ static bool copy_function(lineprof_profile *profile,
                                    .compiled_ns = site->compiled_ns,
                                    .interpreted_ns = site->interpreted_ns,
                                    .bytes = site->bytes,
+                                   .live_bytes = site->live_bytes,
+                                   .live_objects = site->live_objects,
                                    .allocations = site->allocations};
   }
   return true;
@@ -176,12 +181,15 @@ static bool copy_functions(lineprof_recorder *recorder,
   profile->functions = lp_arena_array(&profile->arena, profile->function_count,
                                       sizeof(lp_function));
   bool copied = opcodes && profile->opcodes && profile->functions;
+  int serial = 0;
   for (const lineprof_function *function = recorder->functions;
        copied && function != NULL; function = function->hh.next) {
+    serial++;
     if (function->index != LP_NONE) {
       lp_function *copy = &profile->functions[function->index];
       copied = copy_function(profile, function, copy) &&
                copy_instructions(profile, opcodes, function, copy);
+      copy->serial = serial;
     }
   }
   return copied;
@@ -267,7 +275,7 @@ static void drop_unreached_lines(const lineprof_recorder *recorder,
     for (size_t index = 1; index < function->site_count; index++) {
       const lp_site *site = &copy->sites[index];
       if (function->sites[index].has_code || site->hits || site->self_ns ||
-          site->allocations) {
+          site->allocations || site->live_bytes) {
         copy->sites[copy->site_count++] = *site;
       }
     }
@@ -337,6 +345,18 @@ static bool copy_runtime(const lineprof_recorder *recorder,
                                recorder->offer_count);
 }
 
+static void copy_figures(const lineprof_recorder *recorder,
+                         lineprof_profile *profile) {
+  const int64_t *figures = recorder->figures;
+  profile->collections = figures[LINEPROF_FIGURE_COLLECTIONS];
+  profile->peak_bytes = figures[LINEPROF_FIGURE_PEAK_BYTES];
+  profile->growth_bytes = figures[LINEPROF_FIGURE_GROWTH_BYTES];
+  profile->young_bytes = figures[LINEPROF_FIGURE_YOUNG_BYTES];
+  profile->live_collections = figures[LINEPROF_FIGURE_LIVE_COLLECTIONS];
+  profile->live_sample_bytes = figures[LINEPROF_FIGURE_LIVE_SAMPLE_BYTES];
+  profile->generational = figures[LINEPROF_FIGURE_GENERATIONAL] != 0;
+}
+
 static bool copy_header(lineprof_recorder *recorder,
                         lineprof_profile *profile) {
   profile->clock = recorder->cpu_clock ? "cpu" : "wall";
@@ -351,11 +371,13 @@ static bool copy_header(lineprof_recorder *recorder,
     profile->sample_ns =
         (int64_t)(recorder->squared_weights / (double)recorder->bulk_ns);
   }
-  profile->collections = recorder->figures[LINEPROF_FIGURE_COLLECTIONS];
-  profile->peak_bytes = recorder->figures[LINEPROF_FIGURE_PEAK_BYTES];
-  profile->growth_bytes = recorder->figures[LINEPROF_FIGURE_GROWTH_BYTES];
+  copy_figures(recorder, profile);
+  profile->snapshot = ++recorder->snapshots;
+  profile->recording =
+      lp_arena_format(&profile->arena, "%016" PRIx64, recorder->identity);
   profile->command = lp_command_line(&profile->arena);
-  return profile->command != NULL && copy_runtime(recorder, profile);
+  return profile->command != NULL && profile->recording != NULL &&
+         copy_runtime(recorder, profile);
 }
 
 static bool copy_all(lineprof_recorder *recorder, lineprof_profile *profile) {

@@ -103,6 +103,10 @@ static bool is_shared(const char *path) {
           lp_file_size(path) < 0);
 }
 
+bool lp_destination_is_file(const lp_destination *destination) {
+  return destination->plain_path != NULL && !is_shared(destination->plain_path);
+}
+
 static bool add_suffix(lp_arena *arena, const char *plain, const char *suffix,
                        const char **path) {
   bool keeps_name = plain == NULL || is_shared(plain);

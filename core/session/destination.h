@@ -43,6 +43,9 @@ bool lp_destination_save(const lp_destination *destination,
                          const lineprof_profile *profile,
                          lineprof_error *error);
 
+/* Whether `path` is a file, beside which others can be saved. */
+bool lp_destination_is_file(const lp_destination *destination);
+
 /*
  * Writes the outputs and the summary. With no profile, `cause` says why. It
  * returns false if it has had to warn that the profile was not saved.

@@ -3,6 +3,7 @@
 #include "options/options.h"
 #include "os/signals.h"
 #include "os/wakeup.h"
+#include "record/causes.h"
 #include "record/intervals.h"
 #include "session/ticks.h"
 
@@ -159,6 +160,7 @@ static lineprof_profile *finish(lineprof_session *session,
   session->resumed = false;
   follow_wishes(session);
   note_if_never_wrapped(session);
+  lp_windows_end(&session->windows);
   lineprof_error cause;
   lineprof_profile *profile = take_snapshot(session, &cause);
   if (profile == NULL) {
@@ -194,10 +196,25 @@ static void save_snapshot(lineprof_session *session) {
   }
 }
 
+static void follow_toggle(lineprof_session *session) {
+  if (session->toggle_signal == 0 || session->finished ||
+      session->windows.is_open != session->held) {
+    return;
+  }
+  if (session->held) {
+    lp_windows_close(&session->windows, !session->save_failed);
+  } else {
+    /* What allocated in the last window has no place in this one. */
+    lp_causes_forget(session->recorder);
+    lp_windows_open(&session->windows);
+  }
+}
+
 static void start_again_in_child(lineprof_session *session) {
   lp_cpu_clock_bind(&session->recorder->cpu);
   lp_sampler_start(&session->sampler);
   lp_recorder_reset(session->recorder);
+  lp_windows_forget(&session->windows);
   /* The kernel has zeroed a child's usage. */
   session->recorder->first_user_ns = session->recorder->first_system_ns = 0;
   if (session->host.reset != NULL) {
@@ -232,6 +249,7 @@ void lp_session_serve(lineprof_session *session) {
              !session->finished) {
     save_snapshot(session);
   }
+  follow_toggle(session);
   lineprof_session_unlock(session);
   /* Until this store, an event waits for the mutex. */
   session->recorder->gate.closed = session->requests != 0;

@@ -13,6 +13,7 @@
 #include "record/recorder.h"
 #include "session/destination.h"
 #include "session/sampler.h"
+#include "session/windows.h"
 
 typedef enum lp_request {
   LP_REQUEST_FOLLOW = 1 << 0, /* the wish to record may have changed */
@@ -21,13 +22,22 @@ typedef enum lp_request {
   LP_REQUEST_RESET = 1 << 3 /* this is a forked child */
 } lp_request;
 
+/* How often a host samples its allocations. */
+typedef struct lp_allocation_pace {
+  int64_t bytes; /* that all of the samples stand for */
+  int64_t gap;   /* in bytes */
+  int64_t last;  /* the wall time of the last */
+} lp_allocation_pace;
+
 struct lineprof_session {
   lineprof_host host;
   lineprof_options *options;
   lineprof_recorder *recorder;
   lp_sampler sampler;
+  lp_allocation_pace allocation_pace;
   lp_cpu_timer cpu_timer;
   lp_destination destination;
+  lp_windows windows;
 
   lp_mutex mutex;
   int lock_depth; /* of the brackets whose time is overhead */

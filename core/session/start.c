@@ -23,6 +23,10 @@ static void start_sampler(lineprof_session *session) {
   lp_sampler_start(&session->sampler);
 }
 
+static lineprof_profile *take_snapshot(void *session, lineprof_error *error) {
+  return lp_session_snapshot(session, error);
+}
+
 static bool set_up(lineprof_session *session, lineprof_error *error) {
   lineprof_engine engine = session->host.engine;
   if (session->host.timing != LINEPROF_TIMING_EVENTS) {
@@ -37,9 +41,20 @@ static bool set_up(lineprof_session *session, lineprof_error *error) {
   lp_recorder_reset(session->recorder);
   start_sampler(session);
   apply_options(session);
-  return lp_destination_start(&session->destination, session->options,
-                              session->host.script, error) &&
-         lp_process_add(session, error);
+  session->windows = (lp_windows){.destination = &session->destination,
+                                  .snapshot = take_snapshot,
+                                  .context = session};
+  if (!lp_destination_start(&session->destination, session->options,
+                            session->host.script, error) ||
+      !lp_windows_check(&session->destination, error) ||
+      !lp_process_add(session, error)) {
+    return false;
+  }
+  /* The process's other states may have been switched on already. */
+  if (session->toggle_signal != 0 && !session->held) {
+    lp_windows_join(&session->windows);
+  }
+  return true;
 }
 
 static bool check_host(const lineprof_host *host, lineprof_error *error) {
@@ -68,6 +83,15 @@ static bool check_options(const lineprof_engine *engine,
     return lineprof_fail(error, LINEPROF_ERROR_USAGE,
                          "%s has no %s engine; use engine=%s", runtime, wanted,
                          name);
+  }
+  if (options->values[LP_OPTION_LIVE] &&
+      !(engine->measures & LINEPROF_MEASURES_LIVE)) {
+    return lineprof_fail(
+        error, LINEPROF_ERROR_USAGE,
+        "the %s engine does not measure live memory on %s; "
+        "leave the option 'live' out%s",
+        name, runtime,
+        engine->measures & memory ? ", or choose another engine" : "");
   }
   return !options->values[LP_OPTION_MEMORY] || (engine->measures & memory) ||
          lineprof_fail(error, LINEPROF_ERROR_USAGE,
@@ -109,6 +133,7 @@ void lineprof_session_free(lineprof_session *session) {
   if (session != NULL) {
     lp_process_remove(session);
     lp_sampler_free(&session->sampler);
+    lp_windows_forget(&session->windows);
     lineprof_recorder_free(session->recorder);
     lp_mutex_destroy(&session->mutex);
     /* The session lives in the arena of its options. */

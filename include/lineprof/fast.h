@@ -96,6 +96,13 @@ LINEPROF_API void lineprof_add_frame(lineprof_recorder *recorder,
                                      lineprof_frame frame);
 
 /*
+ * Says that the collector's row on top of the stack that is being listed is a
+ * step that allocation set off. Its time then goes to the stacks that were
+ * given to lineprof_session_allocated.
+ */
+LINEPROF_API void lineprof_blame_allocations(lineprof_recorder *recorder);
+
+/*
  * Copies memory that another thread may be changing or freeing. It never
  * faults, and returns false if the bytes cannot be read. The copy can be torn,
  * so check it before use. It keeps errno, and is safe in a signal handler.
@@ -163,15 +170,36 @@ LINEPROF_API void lineprof_add_allocations(lineprof_recorder *recorder,
  */
 LINEPROF_API void lineprof_clear_counts(lineprof_recorder *recorder);
 
+/*
+ * Adds to what a line allocated that has survived a collection and is not yet
+ * freed. That can also fall, so a host clears it all and adds it anew.
+ */
+LINEPROF_API void lineprof_add_live(lineprof_recorder *recorder,
+                                    lineprof_function *function, int line,
+                                    int64_t bytes, int64_t objects);
+LINEPROF_API void lineprof_clear_live(lineprof_recorder *recorder);
+
+/*
+ * For a host that reports events: the line to which lineprof_allocation would
+ * give bytes now. Its function is NULL while the recorder is paused.
+ */
+LINEPROF_API lineprof_frame lineprof_running_line(lineprof_recorder *recorder);
+
 /* Sets how often an instruction has run. `instruction` counts from 1. */
 LINEPROF_API void lineprof_set_executions(lineprof_function *function,
                                           int instruction, int64_t count);
 
 /* Figures for the whole run that only the host knows. */
 typedef enum lineprof_figure {
-  LINEPROF_FIGURE_COLLECTIONS, /* garbage collection cycles */
-  LINEPROF_FIGURE_PEAK_BYTES,  /* the largest size of the heap */
-  LINEPROF_FIGURE_GROWTH_BYTES /* its size now, less its size at the start */
+  LINEPROF_FIGURE_COLLECTIONS,  /* garbage collection cycles */
+  LINEPROF_FIGURE_PEAK_BYTES,   /* the largest size of the heap */
+  LINEPROF_FIGURE_GROWTH_BYTES, /* its size now, less its size at the start */
+
+  /* With LINEPROF_MEASURES_LIVE. */
+  LINEPROF_FIGURE_YOUNG_BYTES,       /* no collection has judged them yet */
+  LINEPROF_FIGURE_LIVE_COLLECTIONS,  /* cycles that have freed their garbage */
+  LINEPROF_FIGURE_LIVE_SAMPLE_BYTES, /* what a sampled block stands for */
+  LINEPROF_FIGURE_GENERATIONAL       /* 1 if most cycles skip old objects */
 } lineprof_figure;
 
 LINEPROF_API void lineprof_set_figure(lineprof_recorder *recorder,

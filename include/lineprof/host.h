@@ -119,7 +119,8 @@ enum {
   LINEPROF_MEASURES_ALLOCATIONS = 1 << 5,  /* allocations per line */
   LINEPROF_MEASURES_HEAP = 1 << 6,         /* peak heap and net growth */
   LINEPROF_MEASURES_COMPILER = 1 << 7,     /* compiled time, and aborts */
-  LINEPROF_MEASURES_NO_CYCLES = 1 << 8 /* collection is timed, not counted */
+  LINEPROF_MEASURES_NO_CYCLES = 1 << 8, /* collection is timed, not counted */
+  LINEPROF_MEASURES_LIVE = 1 << 9 /* what each line still has on the heap */
 };
 
 /*

@@ -167,6 +167,16 @@ LINEPROF_API void lineprof_session_set_wrapped(lineprof_session *session,
 LINEPROF_API void lineprof_session_poll(lineprof_session *session);
 
 /*
+ * For a host with a `trace` callback, on the VM's thread: a sample that stands
+ * for `bytes` was allocated at `position`, on the present stack. The heap has
+ * `heap_bytes`. Returns the mean number of bytes between the next samples.
+ */
+LINEPROF_API int64_t lineprof_session_allocated(lineprof_session *session,
+                                                const void *position,
+                                                int64_t bytes,
+                                                int64_t heap_bytes);
+
+/*
  * Brackets a host's own bookkeeping, and every call to the recorder other than
  * the event functions. The timer thread keeps out, and the time between is
  * overhead. Locks nest, and the pair keeps errno.

@@ -11,11 +11,13 @@
 ---@field engine? "auto"|"dispatch"|"hook"|"sample" How to measure.
 ---@field clock? "wall"|"cpu" Wall time includes waiting; CPU time does not.
 ---@field memory? boolean Also record allocations and the size of the heap.
+---@field live? boolean Also record what each line keeps alive. Implies memory.
 ---@field rate? integer Sample this often a second, instead of backing off.
 ---@field wrapped? boolean Record only inside functions given to `wrap`.
 ---@field delay? number Wait this many seconds before recording.
 ---@field every? number Seconds between saved snapshots.
 ---@field signal? "USR1"|"USR2"|"HUP"|"QUIT"|"WINCH"|"PROF" Toggles recording.
+---@field windows? boolean With signal, also save each stretch by itself.
 ---@field max_sources? integer The most distinct files and chunks to keep.
 ---@field max_depth? integer The most frames of one stack to follow.
 ---@field max_paths? integer The most distinct call paths to keep.

@@ -14,6 +14,7 @@ typedef struct lp_heap_slot {
   _Atomic size_t usual_smallest;
   _Atomic pthread_t owner;
   lp_heap *_Atomic heap; /* NULL while it only passes calls on */
+  atomic_bool tracks;    /* as `heap` does */
   vm_sizes sizes;
   atomic_int visitors; /* who are using `heap` */
   atomic_int births;   /* blocks that the next call must examine */
@@ -174,24 +175,60 @@ static inline void measure(lp_heap *heap, size_t growth) {
   }
 }
 
+/* A free that went unseen would pass for a leak, so any thread's counts. */
+__attribute__((noinline)) static lp_tracked
+untrack(lp_heap_slot *slot, const void *block, size_t size) {
+  if (is_owner(slot)) {
+    return lp_live_remove(&RELAXED(slot->heap)->live, block, size);
+  }
+  slot->visitors++;
+  lp_heap *heap = slot->heap;
+  if (heap != NULL && heap->tracks) {
+    lp_live_remove(&heap->live, block, size);
+  }
+  slot->visitors--;
+  return (lp_tracked){0};
+}
+
+__attribute__((noinline)) static void track(lp_heap *heap, const void *block,
+                                            size_t size, lp_tracked former,
+                                            bool has_grown) {
+  lp_holder holder =
+      has_grown ? heap->watcher.holder(heap->context) : (lp_holder){0};
+  lp_live_add(&heap->live, block, size, former, holder);
+}
+
 __attribute__((noinline)) static void *allocate_watched(void *data, void *block,
                                                         size_t old_size,
                                                         size_t size,
                                                         lp_heap_slot *slot) {
+  size_t before = block != NULL ? old_size : 0;
+  lp_tracked former = {0};
   if (VM_UNLIKELY(RELAXED(slot->births) > 0)) {
     examine_newborn(slot);
   }
   if (block != NULL && size == 0) {
     notice_free(slot, block, old_size);
   }
+  /* First, because another thread may be given the address at once. */
+  if (RELAXED(slot->tracks) && lp_is_tracked(block, before)) {
+    former = untrack(slot, block, before);
+  }
   void *resized = RELAXED(slot->original)(data, block, old_size, size);
   vm_block_kind kind = vm_kind_of_block(&slot->sizes, old_size, size);
   if (block == NULL && resized != NULL && kind != VM_PLAIN_BLOCK) {
     notice_block(slot, kind, resized, size);
   }
-  if (is_owner(slot) && (resized != NULL || size == 0)) {
-    size_t before = block != NULL ? old_size : 0;
-    measure(RELAXED(slot->heap), size > before ? size - before : 0);
+  if (is_owner(slot)) {
+    lp_heap *heap = RELAXED(slot->heap);
+    if (resized != NULL || size == 0) {
+      measure(heap, size > before ? size - before : 0);
+      if (heap->tracks && lp_is_tracked(resized, size)) {
+        track(heap, resized, size, former, size > before);
+      }
+    } else if (former.address != 0) {
+      track(heap, block, before, former, false);
+    }
   }
   if (VM_UNLIKELY(RELAXED(slot->summoned)) &&
       atomic_exchange(&slot->summoned, false)) {
@@ -252,6 +289,7 @@ static bool stand_in_between(lp_heap *heap) {
   slot->usual_smallest = sees_all ? 0 : heap->sizes.proto;
   update_filter(slot);
   slot->heap = heap;
+  slot->tracks = heap->tracks;
   slot->owner = pthread_self();
   heap->slot = slot;
   vm_set_allocator(heap->global, heap->trusted = allocator_of(slot));
@@ -262,6 +300,7 @@ bool lp_heap_start(lp_heap *heap, lp_heap_watcher watcher, void *context,
                    lineprof_error *error) {
   heap->watcher = watcher;
   heap->context = context;
+  lp_live_start(&heap->live, heap->session, heap->global);
   lp_heap_reset(heap);
   return (!heap->measures && !watcher.allocated && !watcher.summoned) ||
          stand_in_between(heap) ||
@@ -274,6 +313,7 @@ bool lp_heap_start(lp_heap *heap, lp_heap_watcher watcher, void *context,
 static void leave_slot(lp_heap_slot *slot) {
   slot->owner = 0;
   slot->heap = NULL;
+  slot->tracks = false;
   slot->usual_smallest = SIZE_MAX;
   slot->summoned = false;
   update_filter(slot);
@@ -289,6 +329,7 @@ void lp_heap_stop(lp_heap *heap) {
     sched_yield();
   }
   heap->slot = NULL;
+  lp_live_clear(&heap->live);
   /* A slot that someone else still calls must stay out of other recordings. */
   if (vm_allocator_of(heap->global) == allocator_of(slot)) {
     vm_set_allocator(heap->global, slot->original);
@@ -313,6 +354,7 @@ static void recover(lp_heap *heap) {
                     "The host replaced Lua's allocator while recording, so "
                     "some work may be missing or misplaced. Set the "
                     "allocator before recording starts.");
+  lp_live_clear(&heap->live);
   if (heap->watcher.bypassed != NULL) {
     heap->watcher.bypassed(heap->context);
   }
@@ -348,7 +390,7 @@ void lp_heap_summon(const lp_heap *heap) {
   }
 }
 
-void lp_heap_flush(const lp_heap *heap, const vm_reader *reader) {
+void lp_heap_flush(lp_heap *heap, const vm_reader *reader) {
   lineprof_recorder *recorder = lineprof_session_recorder(heap->session);
   if (!heap->measures) {
     return;
@@ -358,6 +400,12 @@ void lp_heap_flush(const lp_heap *heap, const vm_reader *reader) {
   /* A state whose memory has been dropped whole is empty. */
   lineprof_set_figure(recorder, LINEPROF_FIGURE_GROWTH_BYTES,
                       (bytes > 0 ? bytes : 0) - heap->first_bytes);
+  if (heap->tracks) {
+    if (!reader->copies) {
+      lp_live_look(&heap->live);
+    }
+    lp_live_flush(&heap->live);
+  }
   if (heap->slot != NULL && heap->slot->shared) {
     lineprof_add_loss(recorder,
                       "Another Lua state shares this one's allocator, so the "
@@ -367,4 +415,5 @@ void lp_heap_flush(const lp_heap *heap, const vm_reader *reader) {
 
 void lp_heap_reset(lp_heap *heap) {
   heap->peak_bytes = heap->first_bytes = vm_heap_bytes(heap->global);
+  lp_live_clear(&heap->live);
 }

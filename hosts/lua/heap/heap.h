@@ -9,6 +9,7 @@
 #ifndef LINEPROF_LUA_HEAP_HEAP_H
 #define LINEPROF_LUA_HEAP_HEAP_H
 
+#include "heap/live.h"
 #include "vm/check.h"
 
 #include <stdatomic.h>
@@ -17,6 +18,9 @@
 typedef struct lp_heap_watcher {
   /* Every call from the claiming thread, with the bytes that it added. */
   void (*allocated)(void *context, size_t bytes);
+
+  /* Who a block that is allocated now belongs to. `live` needs it. */
+  lp_holder (*holder)(void *context);
 
   /*
    * All five or none. Any OS thread can call them, and all but the first about
@@ -37,6 +41,7 @@ typedef struct lp_heap {
   vm_global *global;
   vm_sizes sizes;
   bool measures; /* the heap's size */
+  bool tracks;   /* its live blocks too */
   lp_heap_watcher watcher;
   void *context;
 
@@ -45,9 +50,10 @@ typedef struct lp_heap {
   bool reached;
   int64_t first_bytes;
   _Atomic int64_t peak_bytes;
+  lp_live live;
 } lp_heap;
 
-/* The first four fields must be set. It stays out if it has nothing to do. */
+/* The first five fields must be set. It stays out if it has nothing to do. */
 bool lp_heap_start(lp_heap *heap, lp_heap_watcher watcher, void *context,
                    lineprof_error *error);
 
@@ -71,8 +77,15 @@ static inline bool lp_heap_is_bypassed(const lp_heap *heap) {
  */
 void lp_heap_summon(const lp_heap *heap);
 
+/* For an engine that knows when a collection may have ended. */
+static inline void lp_heap_look(lp_heap *heap) {
+  if (VM_UNLIKELY(heap->tracks)) {
+    lp_live_look(&heap->live);
+  }
+}
+
 /* Hands the heap's figures over, or starts them again. */
-void lp_heap_flush(const lp_heap *heap, const vm_reader *reader);
+void lp_heap_flush(lp_heap *heap, const vm_reader *reader);
 void lp_heap_reset(lp_heap *heap);
 
 #endif

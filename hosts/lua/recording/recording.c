@@ -48,6 +48,14 @@ static void reset(void *context) {
   lp_heap_reset(&recording->heap);
 }
 
+static bool wants_live(const lineprof_options *options) {
+  return lineprof_options_get(options, "live") != NULL;
+}
+
+static bool wants_memory(const lineprof_options *options) {
+  return lineprof_options_get(options, "memory") != NULL || wants_live(options);
+}
+
 static lineprof_session *start_session(const lp_engine *engine,
                                        lua_State *state,
                                        const lineprof_options *options,
@@ -61,8 +69,9 @@ static lineprof_session *start_session(const lp_engine *engine,
   host.engine.runtime = runtime;
   char *script = lp_find_script(state);
   host.script = script;
-  if (lineprof_options_get(options, "memory") != NULL) {
-    host.engine.measures |= engine->memory;
+  if (wants_memory(options)) {
+    unsigned unwanted = wants_live(options) ? 0 : LINEPROF_MEASURES_LIVE;
+    host.engine.measures |= engine->memory & ~unwanted;
   }
   lineprof_session *session = lineprof_session_start(&host, options, error);
   free(script);
@@ -129,7 +138,8 @@ static lp_recording *new_recording(lineprof_session *session, lua_State *state,
   recording->global = recording->heap.global = vm_global_of(state);
   recording->main = vm_main_thread(state);
   recording->anchor = lp_anchor_of(state);
-  recording->heap.measures = lineprof_options_get(options, "memory") != NULL;
+  recording->heap.measures = wants_memory(options);
+  recording->heap.tracks = wants_live(options);
   recording->wrapped_only = lineprof_options_get(options, "wrapped") != NULL;
   lineprof_session_set_context(session, recording);
   return recording;

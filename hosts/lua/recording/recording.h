@@ -11,7 +11,7 @@ typedef struct lp_recording lp_recording;
 typedef struct lp_engine {
   lineprof_host host; /* each callback's context is the recording */
   size_t size;        /* of the zeroed block that `own` points to */
-  unsigned memory;    /* LINEPROF_MEASURES_* that the option adds */
+  unsigned memory;    /* LINEPROF_MEASURES_* that the options can add */
 
   /* It starts the heap too. `state` is the thread that was passed in. */
   bool (*start)(lp_recording *recording, lua_State *state,

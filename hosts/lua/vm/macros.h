@@ -61,9 +61,24 @@
   const void *collecting = LINEPROF_OF(L)->collecting;                         \
   LINEPROF_WHEN_ON(L, collect, L);                                             \
   work;                                                                        \
+  LINEPROF_WHEN_ON(L, collected, L);                                           \
   LINEPROF_CHECK(L);                                                           \
   if (LINEPROF_OF(L)->is_awake)                                                \
   LINEPROF_OF(L)->collecting = collecting
+
+#define LINEPROF_BEGIN_ASKING(L)                                               \
+  const int lineprof_was_asked = LINEPROF_OF(L)->was_asked;                    \
+  if (LINEPROF_OF(L)->is_awake)                                                \
+  LINEPROF_OF(L)->was_asked = 1
+
+#define LINEPROF_END_ASKING(L)                                                 \
+  if (LINEPROF_OF(L)->is_awake)                                                \
+  LINEPROF_OF(L)->was_asked = lineprof_was_asked
+
+#define LINEPROF_ALLOCATED(g, size, old_size)                                  \
+  if (g->lineprof->counting && (size) > (old_size) &&                          \
+      LINEPROF_UNLIKELY((g->lineprof->countdown -= (size) - (old_size)) < 0))  \
+  lineprof_wired_allocated(g->lineprof, (size) - (old_size))
 
 /* ---- Calls ------------------------------------------------------------- */
 

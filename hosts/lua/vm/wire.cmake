@@ -63,6 +63,11 @@ lineprof_wire_start(ldo.c luaD_throw "LINEPROF_CHECK(L);")
 lineprof_wire_start(ldo.c luaD_rawrunprotected "LINEPROF_ENTER(L);")
 lineprof_wire(ldo.c "return lj.status;" "LINEPROF_LEAVE(L, lj.status != 0) @")
 
+# The collector
+lineprof_wire(lapi.c "lua_lock(L);" "@ LINEPROF_BEGIN_ASKING(L);"
+  AFTER "int lua_gc (")
+lineprof_wire(lapi.c "return res;" "LINEPROF_END_ASKING(L); @"
+  AFTER "int lua_gc (")
 lineprof_wire(lgc.c " atomic (lua_State *L) {"
   "@ if (LINEPROF_OF(L)->counting) LINEPROF_OF(L)->collections++;")
 

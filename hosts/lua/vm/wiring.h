@@ -9,6 +9,9 @@
  * Every place where the stack changes checks `due` first, so the VM's own
  * thread sees the very stack that the timer interrupted.
  *
+ * Collection. An allocation that takes `countdown` below zero raises `due` too,
+ * and the poll keeps its stack. The collector's time goes to those stacks.
+ *
  * Threads. `path` lists the Lua threads that run or wait for another. Fibers,
  * and OS threads that share a state, leave Lua in any order. So the path is
  * only a belief: every return from C checks it, and has it mended if it is
@@ -38,7 +41,9 @@ typedef struct lineprof_wiring {
   struct lua_State *running; /* the end of the path, or NULL */
   lp_map calls;           /* a site and a callee -> a lineprof_call_counter */
   const void *collecting; /* the frame under the collector, while it runs */
+  int was_asked;          /* the program is in a call of lua_gc */
   int64_t collections;
+  int64_t countdown; /* of bytes, to the next allocation that is sampled */
   size_t depth;
   struct lua_State *path[LINEPROF_LONGEST_PATH];
 } lineprof_wiring;
@@ -65,6 +70,8 @@ void lineprof_wired_call(lineprof_wiring *wiring, struct lua_State *state);
 void lineprof_wired_tail_call(lineprof_wiring *wiring, struct lua_State *state,
                               const void *proto);
 void lineprof_wired_collect(lineprof_wiring *wiring, struct lua_State *state);
+void lineprof_wired_collected(lineprof_wiring *wiring, struct lua_State *state);
+void lineprof_wired_allocated(lineprof_wiring *wiring, size_t bytes);
 void lineprof_wired_load(lineprof_wiring *wiring, struct lua_State *state);
 void lineprof_wired_free_proto(lineprof_wiring *wiring, const void *proto);
 void lineprof_wired_free_thread(lineprof_wiring *wiring,

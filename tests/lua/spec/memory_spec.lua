@@ -89,7 +89,7 @@ end
   it("is not among the calls in the listing", function()
     local profile = engines.dispatch:profile [[
 local a, b, c, d, e, f = type, tostring, select, tonumber, next, os.time
-for i = 1, 1e4 do _ = { i } end _ = a(1), b(1), c "#", d "", e {}, f()
+for i = 1, 1e6 do _ = { i } end _ = a(1), b(1), c "#", d "", e {}, f()
 ]]
     assert.matches("%-> %(garbage collection%)\n", profile:listing "--all")
     -- Six functions and the collector make seven callees, of which four show.

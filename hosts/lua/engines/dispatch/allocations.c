@@ -28,22 +28,24 @@ void lp_count_allocation(lp_map *allocations, lineprof_session *session,
 
 /* Takes what it reports off `rest`. */
 static void report_code(const lp_map *allocations, const lp_code *code,
-                        int64_t rest[2]) {
+                        lp_live *live, int64_t rest[2]) {
   for (int at = 0; at <= code->size; at++) {
     const lp_entry *entry =
         lp_map_find(allocations, (uintptr_t)&code->counters[at], 0);
     if (entry != NULL) {
       int64_t bytes = read_number(entry, BYTES);
       int64_t count = read_number(entry, COUNT);
-      lineprof_add_allocations(allocations->recorder, code->function,
-                               code->lines[at > 0 ? at - 1 : 0], bytes, count);
+      int line = code->lines[at > 0 ? at - 1 : 0];
+      lineprof_add_allocations(allocations->recorder, code->function, line,
+                               bytes, count);
+      lp_live_place(live, &code->counters[at], code->function, line);
       rest[BYTES] -= bytes;
       rest[COUNT] -= count;
     }
   }
 }
 
-void lp_report_allocations(const lp_map *allocations, const lp_chunks *chunks) {
+void lp_report_allocations(const lp_map *allocations, lp_recording *recording) {
   lineprof_recorder *recorder = allocations->recorder;
   int64_t rest[2] = {0};
   if (allocations->count == 0) {
@@ -54,9 +56,10 @@ void lp_report_allocations(const lp_map *allocations, const lp_chunks *chunks) {
     rest[BYTES] += read_number(&allocations->entries[index], BYTES);
     rest[COUNT] += read_number(&allocations->entries[index], COUNT);
   }
-  for (const lp_code *code = chunks->newest; code != NULL; code = code->older) {
+  for (const lp_code *code = recording->chunks.newest; code != NULL;
+       code = code->older) {
     if (code->counters != NULL) {
-      report_code(allocations, code, rest);
+      report_code(allocations, code, &recording->heap.live, rest);
     }
   }
   /* The VM may have allocated between the two passes. */

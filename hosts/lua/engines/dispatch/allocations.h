@@ -7,7 +7,7 @@
 void lp_count_allocation(lp_map *allocations, lineprof_session *session,
                          const lineprof_counter *position, size_t bytes);
 
-/* Hands the totals to the recorder. The session is held. */
-void lp_report_allocations(const lp_map *allocations, const lp_chunks *chunks);
+/* Hands the totals over, and places the live blocks. The session is held. */
+void lp_report_allocations(const lp_map *allocations, lp_recording *recording);
 
 #endif

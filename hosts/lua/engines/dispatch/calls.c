@@ -142,14 +142,27 @@ void lineprof_wired_tail_call(lineprof_wiring *wiring, lua_State *state,
   }
 }
 
-/* Each step of the collector counts as a call of its row. */
+/*
+ * Each step of the collector counts as a call of its row. Unless the program
+ * asked for it, the line where it runs is not its caller.
+ */
 void lineprof_wired_collect(lineprof_wiring *wiring, lua_State *state) {
+  const lp_dispatch *own = wiring->recording->own;
   if (LINEPROF_DUE(wiring)) {
     lp_dispatch_poll(wiring, NULL, NULL);
   }
   if (wiring->counting) {
-    count(wiring, state, vm_top_frame(state),
-          (callee){.row = collector_row(wiring)});
+    if (wiring->was_asked) {
+      count(wiring, state, vm_top_frame(state),
+            (callee){.row = collector_row(wiring)});
+    } else if (own->steps != NULL) {
+      own->steps->calls++;
+    }
   }
   wiring->collecting = vm_top_frame(state);
+}
+
+void lineprof_wired_collected(lineprof_wiring *wiring, lua_State *state) {
+  (void)state;
+  lp_heap_look(&wiring->recording->heap);
 }

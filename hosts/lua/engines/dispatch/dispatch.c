@@ -1,5 +1,6 @@
 /* The dispatch engine: counters in a wired Lua's loop, and a timer thread. */
 #include "engines/dispatch/allocations.h"
+#include "engines/dispatch/causes.h"
 #include "engines/dispatch/path.h"
 #include "engines/dispatch/poll.h"
 #include "engines/engines.h"
@@ -97,7 +98,7 @@ static void flush(void *context) {
     lineprof_set_figure(recording->recorder, LINEPROF_FIGURE_COLLECTIONS,
                         *collections);
   }
-  lp_report_allocations(&own->allocations, &recording->chunks);
+  lp_report_allocations(&own->allocations, recording);
 }
 
 static void reset(void *context) {
@@ -121,6 +122,11 @@ static void allocated(void *context, size_t bytes) {
     lp_count_allocation(&own->allocations, recording->session,
                         own->wiring->position, bytes);
   }
+}
+
+static lp_holder holder(void *context) {
+  const lineprof_wiring *wiring = wiring_of(context);
+  return (lp_holder){wiring->counting ? wiring->position : NULL, LP_UNPLACED};
 }
 
 /* Running loops keep its address, so it lasts until the state is closed. */
@@ -150,7 +156,8 @@ static bool start(lp_recording *recording, lua_State *state,
                   lineprof_error *error) {
   lp_dispatch *own = recording->own;
   lp_heap_watcher watcher = {.allocated =
-                                 recording->heap.measures ? allocated : NULL};
+                                 recording->heap.measures ? allocated : NULL,
+                             .holder = holder};
   lp_map_start(&own->allocations, recording->recorder);
   if ((own->wiring = wake(recording->main, state)) == NULL) {
     return lineprof_fail(error, LINEPROF_ERROR_MEMORY, "out of memory");
@@ -160,6 +167,10 @@ static bool start(lp_recording *recording, lua_State *state,
   own->wiring->era++;
   own->wiring->recording = recording;
   own->wiring->collections = 0;
+  lp_start_sampling_bytes(own);
+  own->steps = lineprof_add_call_counter(
+      recording->recorder, NULL, 0,
+      lineprof_row_function(recording->recorder, LINEPROF_ROW_COLLECTOR));
   return lp_heap_start(&recording->heap, watcher, recording, error);
 }
 

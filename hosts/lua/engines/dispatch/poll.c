@@ -1,5 +1,7 @@
 #include "engines/dispatch/poll.h"
 
+#include "engines/dispatch/causes.h"
+
 void lp_dispatch_poll(lineprof_wiring *wiring, const vm_frame *entering,
                       const vm_proto *returned) {
   lp_recording *recording = wiring->recording;
@@ -8,6 +10,7 @@ void lp_dispatch_poll(lineprof_wiring *wiring, const vm_frame *entering,
   own->entering = entering;
   own->returned = returned;
   lineprof_session_poll(recording->session);
+  lp_hand_over_sampled_bytes(recording);
   own->entering = NULL;
   own->returned = NULL;
   lp_heap_claim(&recording->heap);
@@ -45,6 +48,9 @@ static void trace_innermost(lp_walk *walk, const lineprof_wiring *wiring) {
   if (wiring->collecting != NULL &&
       (wiring->collecting == walk->frame.id || !lp_walk_has_frame(walk))) {
     above = lineprof_row_function(recording->recorder, LINEPROF_ROW_COLLECTOR);
+    if (!wiring->was_asked) {
+      lineprof_blame_allocations(recording->recorder);
+    }
   } else if (returned != NULL && returned->counters != NULL) {
     above = returned->function;
   }

@@ -84,9 +84,16 @@ static void flush(void *context) {
 static void allocated(void *recording, size_t bytes) {
   lp_tracer *tracer = lp_tracer_of(recording);
   lineprof_allocation(tracer->recorder, bytes);
+  lp_heap_look(&tracer->recording->heap);
   if (VM_UNLIKELY(tracer->given_up != NULL)) {
     lp_debug_library_review(tracer);
   }
+}
+
+static lp_holder holder(void *recording) {
+  lineprof_frame running =
+      lineprof_running_line(lp_tracer_of(recording)->recorder);
+  return (lp_holder){running.function, running.line};
 }
 
 static void thread_made(void *recording, lua_State *thread) {
@@ -148,6 +155,7 @@ static void bypassed(void *context) {
 static bool start(lp_recording *recording, lua_State *state,
                   lineprof_error *error) {
   const lp_heap_watcher watcher = {.allocated = allocated,
+                                   .holder = holder,
                                    .thread_made = thread_made,
                                    .thread_freed = thread_freed,
                                    .proto_made = proto_made,
@@ -156,12 +164,14 @@ static bool start(lp_recording *recording, lua_State *state,
   lp_hook_state *own = recording->own;
   lp_tracer *tracer = &own->tracer;
   (void)state;
-  *tracer = (lp_tracer){.recording = recording,
-                        .stock = &own->stock,
-                        .recorder = recording->recorder,
-                        .protos = &recording->chunks.protos,
-                        .natives = &recording->natives.rows,
-                        .epoch = 1};
+  *tracer =
+      (lp_tracer){.recording = recording,
+                  .stock = &own->stock,
+                  .recorder = recording->recorder,
+                  .protos = &recording->chunks.protos,
+                  .natives = &recording->natives.rows,
+                  .live = recording->heap.tracks ? &recording->heap.live : NULL,
+                  .epoch = 1};
   if (!lp_stock_start(recording, lp_tracer_hook, watcher, error)) {
     return false;
   }

@@ -127,6 +127,10 @@ static inline bool on_return(lp_tracer *tracer, lua_State *state,
               tracer->newest_finalizable)) {
     on_unusual_return(tracer, state);
   }
+  /* A collection that frees nothing never comes by the allocator. */
+  if (VM_UNLIKELY(tracer->live != NULL)) {
+    lp_live_look(tracer->live);
+  }
   tracer->fresh_native = NULL;
   if (VM_UNLIKELY(track->depth == 0)) {
     tracer->thread = NULL;

@@ -43,6 +43,7 @@ typedef struct lp_tracer {
   lua_CFunction set_hook;
   lua_CFunction yield;
   const void *newest_finalizable;
+  lp_live *live; /* NULL unless live blocks are tracked */
 
   lp_recording *recording; /* NULL when it traces the probes */
   lp_stock *stock;

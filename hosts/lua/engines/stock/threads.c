@@ -2,22 +2,13 @@
 
 #include "vm/blocks.h"
 
-#include <sched.h>
-
 bool lp_threads_try_lock(lp_threads *threads) {
-  return !atomic_exchange_explicit(&threads->locked, true,
-                                   memory_order_acquire);
+  return lp_spin_try(&threads->lock);
 }
 
-void lp_threads_lock(lp_threads *threads) {
-  while (!lp_threads_try_lock(threads)) {
-    sched_yield();
-  }
-}
+void lp_threads_lock(lp_threads *threads) { lp_spin_lock(&threads->lock); }
 
-void lp_threads_unlock(lp_threads *threads) {
-  atomic_store_explicit(&threads->locked, false, memory_order_release);
-}
+void lp_threads_unlock(lp_threads *threads) { lp_spin_unlock(&threads->lock); }
 
 static void swap(lp_threads *threads, size_t one, size_t other) {
   if (one != other) {

@@ -7,9 +7,8 @@
 #define LINEPROF_LUA_ENGINES_STOCK_THREADS_H
 
 #include "base/map.h"
+#include "base/spinlock.h"
 #include "vm/live.h"
-
-#include <stdatomic.h>
 
 typedef struct lp_threads {
   lua_State **all; /* those marked as having the engine's hook come first */
@@ -17,7 +16,7 @@ typedef struct lp_threads {
   size_t capacity;
   size_t marked_count;
   lp_map places; /* a thread -> its engine's data, and its index in `all` */
-  atomic_bool locked;
+  lp_spinlock lock;
 } lp_threads;
 
 /*

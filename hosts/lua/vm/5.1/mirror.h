@@ -46,6 +46,7 @@ typedef struct raw_global {
   lua_Alloc allocate;
   void *allocator_data;
   unsigned char current_white;
+  unsigned char collector_phase;
   int swept_strings;
   raw_object *objects; /* then the main thread, and after it every userdata */
   void *lists[5];

@@ -3,6 +3,8 @@ lineprof_wire(lua.c "lua_gc(L, LUA_GCRESTART, 0);"
   "@ lineprof_wired_interpreter(L);")
 lineprof_wire_collector(luaC_step "lua_State *L" L 1)
 lineprof_wire_collector(luaC_fullgc "lua_State *L" L 1)
+lineprof_wire(lmem.c "return block;" "LINEPROF_ALLOCATED(g, nsize, osize); @"
+  AFTER "void *luaM_realloc_ (")
 lineprof_wire(ldo.c "ci->nresults = nresults;"
   "@ LINEPROF_LUA_CALL(L, ci, p)" AFTER "ci->tailcalls = 0;")
 lineprof_wire(ldo.c "ci->nresults = nresults;"

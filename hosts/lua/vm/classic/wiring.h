@@ -43,9 +43,11 @@
 
 /* An error in a finalizer leaves the collector by a jump. */
 #define LINEPROF_BEFORE_JUMP(L)                                                \
-  const void *const lineprof_collecting = LINEPROF_OF(L)->collecting
+  const void *const lineprof_collecting = LINEPROF_OF(L)->collecting;          \
+  const int lineprof_was_asked = LINEPROF_OF(L)->was_asked
 
 #define LINEPROF_AFTER_JUMP(L)                                                 \
+  LINEPROF_END_ASKING(L);                                                      \
   if (LINEPROF_OF(L)->is_awake)                                                \
   LINEPROF_OF(L)->collecting = lineprof_collecting
 

@@ -6,6 +6,10 @@ lineprof_wire(lua.c "createargtable(L, argv, argc, script);"
 lineprof_wire_collector(luaC_step "lua_State *L" L "gcrunning(G(L))")
 lineprof_wire_collector(luaC_fullgc "lua_State *L, int isemergency"
   "L, isemergency" 1)
+lineprof_wire(lmem.c "return newblock;" "LINEPROF_ALLOCATED(g, nsize, osize); @"
+  AFTER "void *luaM_realloc_ (")
+lineprof_wire(lmem.c "return newblock;" "LINEPROF_ALLOCATED(g, size, 0); @"
+  AFTER "void *luaM_malloc_ (")
 
 # Calls
 lineprof_wire(ldo.c "if (l_unlikely(L->hookmask & LUA_MASKCALL)) {"
