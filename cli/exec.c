@@ -161,9 +161,14 @@ static const char *reason(const job *self) {
   return self->finding.text != NULL ? self->finding.text : "";
 }
 
+static bool is_for_remote(const job *self) {
+  return self->finding.outlook == LP_OUTLOOK_REMOTE &&
+         lp_allows_remote(self->options);
+}
+
 static const char *describe_outlook(const job *self) {
   lp_outlook outlook = self->finding.outlook;
-  if (outlook == LP_OUTLOOK_REMOTE && lp_allows_remote(self->options)) {
+  if (is_for_remote(self)) {
     return "has a Lua that exec cannot replace, so the remote engine samples "
            "it from outside";
   }
@@ -368,6 +373,11 @@ static void report(job *self, const lp_ending *ending) {
   bool unseen = is_unseen(self) && !found.has_fresh_file;
   if (ending->left_others) {
     report_others(self, unseen);
+  } else if (unseen && is_for_remote(self)) {
+    warn(lp_arena_format(&self->options->arena,
+                         "there is no profile: '%s' ended before the remote "
+                         "engine's first sample, so no script was seen to run",
+                         self->finding.program));
   } else if (unseen) {
     warn(lp_arena_format(
         &self->options->arena,

@@ -322,6 +322,12 @@ print "ran"
     end
   end)
 
+  it("and says so if the application ends before any sample", function()
+    local result = new_workspace "":succeed(exec { build.stock_lua, "-v" })
+    assert.matches("there is no profile: .*no script was seen to run",
+      result.errors)
+  end)
+
   it("for a Lua script", function()
     local workspace = new_workspace(busy)
     workspace:write("tool", "#!" .. build.stock_lua .. "\ndofile 'app.lua'")
