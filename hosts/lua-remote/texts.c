@@ -16,7 +16,7 @@ enum {
 };
 
 /* No sample is taken during a search, so they get a share of the time. */
-#define LONGEST_SEARCH REMOTE_SECOND
+#define LONGEST_SEARCH (750 * REMOTE_MILLISECOND)
 #define FIRST_ALLOWANCE (2 * REMOTE_SECOND)
 enum { LATER_SHARE = 20 };
 

@@ -89,7 +89,8 @@ local function beside(script, action)
   end)
   os.execute("kill " .. id)
   target:close()
-  return assert(has_worked and result, result)
+  assert(has_worked, result)
+  return result
 end
 
 local function time_first_samples(rounds, id)
@@ -115,7 +116,7 @@ end
 
 local watch_memory = [[
 %s --rate 10000 --every 1 %s &
-for _ in {1..6}; do sleep 10; grep VmRSS /proc/$!/status; done
+for _ in {1..6}; do sleep 20; grep VmRSS /proc/$!/status; done
 kill -INT $!; wait $!]]
 
 local function print_memory()
@@ -124,7 +125,7 @@ local function print_memory()
     return select(3, measure.time(watch_memory:format(attach, id)))
   end)
   for kilobytes in output:gmatch "%d+" do
-    heading[#heading + 1] = ("%d s"):format(10 * #row)
+    heading[#heading + 1] = ("%d s"):format(20 * #row)
     row[#row + 1] = ("%.1f"):format(kilobytes / 1000)
   end
   measure.print_table(("lineprof's own memory, over %d samples")

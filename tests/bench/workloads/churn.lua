@@ -1,4 +1,4 @@
--- For two minutes, keeps making chunks, closures and coroutines, at new
+-- For three minutes, keeps making chunks, closures and coroutines, at new
 -- addresses and new depths, as a server does.
 local text = [[
 local depth = ...
@@ -14,7 +14,7 @@ return dive(depth)
 print "ready"
 io.stdout:flush()
 local suspended = {}
-while os.clock() < 120 do
+while os.clock() < 180 do
   local task = coroutine.wrap(load(text))
   task(math.random(50))
   suspended[math.random(20000)] = task
