@@ -5,23 +5,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t hash_string(uint64_t hash, const char *text) {
-  return lineprof_hash(hash, text, strlen(text));
+/* The text goes first, since a plain number is a poor start for a hash. */
+static uint64_t hash_both(const char *text, uint64_t one, uint64_t other) {
+  const uint64_t numbers[] = {one, other};
+  return lineprof_hash(lineprof_hash(0, text, strlen(text)), numbers,
+                       sizeof numbers);
 }
 
 /* A recording only appends to its sources, so their numbers last. */
 static uint64_t key_of_line(lp_report *report, size_t index) {
   const lp_line_total *line = &report->totals.lines[index];
   const lp_source *source = &report->profile->sources[line->source];
-  uint64_t place = (uint64_t)line->source << 32 | (uint32_t)line->line;
-  return hash_string(place, source->name);
+  return hash_both(source->name, (uint64_t)line->source, (uint64_t)line->line);
 }
 
 static uint64_t key_of_function(lp_report *report, size_t index) {
   const lp_function *function = &report->profile->functions[index];
-  uint64_t place = (uint64_t)function->source << 32 | (uint32_t)function->kind;
-  return hash_string(hash_string(place, "") + function->identity,
-                     function->name);
+  uint64_t place =
+      (uint64_t)function->source << 32 | (uint32_t)function->first_line;
+  return hash_both(function->name, place, function->identity);
 }
 
 static int compare_keys(const void *left, const void *right) {

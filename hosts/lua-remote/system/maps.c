@@ -28,7 +28,8 @@ static remote_mapping parse(const char *line) {
   mapping.is_first_stack = strcmp(path, "[stack]") == 0;
   uint64_t number = strtoull(inode, NULL, 10);
   if (number != 0) {
-    mapping.file = lineprof_hash(number, device, (size_t)(inode - device)) | 1;
+    uint64_t hash = lineprof_hash(0, device, (size_t)(inode - device));
+    mapping.file = lineprof_hash(hash, &number, sizeof number) | 1;
   }
   const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
   const char *remark = strstr(name, " (deleted)");

@@ -79,7 +79,8 @@ static lp_code *add_function(walk *pass, const vm_function *function,
   lp_chunks *chunks = pass->chunks;
   uint64_t identity = function->fingerprint + pass->visited++;
   uint64_t source = (uintptr_t)pass->source;
-  lp_code *code = recall(chunks, CODE_BY_PLACE, source, identity);
+  uint64_t place = vm_placed_fingerprint(function) + pass->visited;
+  lp_code *code = recall(chunks, CODE_BY_PLACE, source, place);
   if (code != NULL || pass->source == NULL ||
       !(code = new_code(chunks, function->size))) {
     return code != NULL ? code : chunks->overflow;
@@ -93,8 +94,8 @@ static lp_code *add_function(walk *pass, const vm_function *function,
                                  .lines = code->lines,
                                  .line_count = (size_t)code->size};
   code->function = lineprof_add_function(chunks->recorder, &info);
-  remember(chunks, CODE_BY_PLACE, source, identity, code);
-  index_content(pass, function->fingerprint, code);
+  remember(chunks, CODE_BY_PLACE, source, place, code);
+  index_content(pass, vm_placed_fingerprint(function), code);
   return code;
 }
 
@@ -168,7 +169,8 @@ static lineprof_source *find_chunk(lp_chunks *chunks,
 /* In another process, every chunk was loaded unseen, and many share a name. */
 static void seek_text(lp_chunks *chunks, const vm_function *function,
                       lp_origin *origin, uint64_t name) {
-  uint64_t detail = chunks->finder.elsewhere ? function->fingerprint : 0;
+  uint64_t detail =
+      chunks->finder.elsewhere ? vm_placed_fingerprint(function) : 0;
   lineprof_source *found = recall(chunks, FOUND_SOURCE, name, detail);
   if (found != NULL && detail != 0) {
     remember(chunks, LATEST_SOURCE, name, 0, found);
@@ -188,9 +190,10 @@ static void seek_text(lp_chunks *chunks, const vm_function *function,
 }
 
 static lp_code *match(const lp_chunks *chunks, uint64_t name,
-                      uint64_t fingerprint) {
+                      const vm_function *function) {
   uint64_t source = (uintptr_t)recall(chunks, LATEST_SOURCE, name, 0);
-  lp_code *first = recall(chunks, CODE_BY_CONTENT, source, fingerprint);
+  lp_code *first =
+      recall(chunks, CODE_BY_CONTENT, source, vm_placed_fingerprint(function));
   lp_code *code = first;
   while (code != NULL && code->claimed) {
     code = code->twin;
@@ -206,10 +209,10 @@ static lp_code *add_inner(walk *pass, const vm_function *function,
                           lp_origin *origin) {
   lp_chunks *chunks = pass->chunks;
   uint64_t name = hash_name(origin, function);
-  lp_code *code = match(chunks, name, function->fingerprint);
+  lp_code *code = match(chunks, name, function);
   if (code == NULL) {
     seek_text(chunks, function, origin, name);
-    code = match(chunks, name, function->fingerprint);
+    code = match(chunks, name, function);
   }
   if (code == NULL) {
     pass->source = add_source(chunks, origin);

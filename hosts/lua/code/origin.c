@@ -16,7 +16,7 @@ void lp_finder_start(lp_finder *finder, lineprof_recorder *recorder,
 }
 
 static bool contains(const vm_function *tree, const vm_function *function) {
-  bool found = tree->fingerprint == function->fingerprint;
+  bool found = vm_placed_fingerprint(tree) == vm_placed_fingerprint(function);
   for (int index = 0; !found && index < tree->child_count; index++) {
     found = contains(&tree->children[index], function);
   }

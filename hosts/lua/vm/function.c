@@ -11,6 +11,10 @@ static uint64_t hash_word(uint64_t hash, uint64_t word) {
   return lineprof_hash(hash, &word, sizeof word);
 }
 
+uint64_t vm_placed_fingerprint(const vm_function *function) {
+  return hash_word(function->fingerprint, (uint64_t)function->first_line);
+}
+
 static void add_text(vm_function *function, vm_text text) {
   if (text.bytes != NULL) {
     function->fingerprint =

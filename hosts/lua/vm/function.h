@@ -53,6 +53,9 @@ typedef struct vm_function {
   int child_count;
 } vm_function;
 
+/* Equal functions on other lines can share a fingerprint, but not this. */
+uint64_t vm_placed_fingerprint(const vm_function *function);
+
 /*
  * What these read lasts until the reader is released, and in place only while
  * the function lives. The second leaves out the functions inside.

@@ -96,6 +96,17 @@ for _, version in ipairs(hosts.versions()) do
       assert.is_true(profile:share(attach.time_in(profile, "wait")) > 0.8)
     end)
 
+    attach.it("tells apart equal functions on different lines", function()
+      local server <close> = serve_lua(version, ready .. [[
+        local function one() for _ = 1, 1e5 do end end
+        local function two() for _ = 1, 1e5 do end end
+        while true do one() two() end]])
+      local profile = attach.record(server, attach.samples(100))
+      for line = 2, 3 do
+        assert.near(0.5, profile:share(profile:line(line).self_ns), 0.4)
+      end
+    end)
+
     attach.it("reads a wired interpreter that is recording", function()
       local server <close> = attach.serve({ ["app.lua"] = endless }, {
         hosts.build_directory .. "/bin/lineprof-lua" .. version, "app.lua",
