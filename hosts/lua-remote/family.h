@@ -10,6 +10,7 @@ typedef struct remote_member {
   remote_thread *threads;
   size_t thread_count;
   size_t thread_capacity;
+  size_t rounds;
   int64_t joined;
   int64_t next_census;
   int64_t next_survey;

@@ -147,12 +147,18 @@ static void turn_from(lp_remote *remote, remote_member *member, int64_t whole) {
   }
 }
 
+/* Of many threads, those that were never seen to run Lua take turns. */
 static void sample_member(lp_remote *remote, remote_member *member) {
+  enum { OTHERS_PER_ROUND = 32 };
+  size_t turns = member->thread_count / OTHERS_PER_ROUND + 1;
+  size_t turn = member->rounds++ % turns;
   for (size_t index = member->thread_count; index-- > 0;) {
     remote_thread *thread = &member->threads[index];
+    if (thread->is_late || (!thread->runs_lua && index % turns != turn)) {
+      continue;
+    }
     int64_t whole = turn_to(remote, member, thread);
-    if (!thread->is_late &&
-        !remote_sample(&remote->sampler, &member->process, thread)) {
+    if (!remote_sample(&remote->sampler, &member->process, thread)) {
       remote_family_drop(&remote->family, member, index);
     }
     turn_from(remote, member, whole);
