@@ -32,6 +32,20 @@ profile:save("saved")                 -- hits: 0
     assert.same({ "app.lua", "saved" }, profile.workspace:list ".")
   end)
 
+  it("tell apart equal functions whose chunk's top level is gone", function()
+    local workspace = engine:run {
+      ["twins.lua"] = "local function one() return 1 end\n"
+        .. "local function two() return 1 end\nreturn one, two",
+      ["app.lua"] = [[
+local lineprof, _, two = require "lineprof", dofile "twins.lua"
+_ = nil collectgarbage()
+lineprof.start() two() two() lineprof.stop():save("saved")]],
+    }
+    local profile = Profile.load(workspace, "saved")
+    assert.same({ 0, 2 },
+      { profile:line(1, "twins.lua").hits, profile:line(2, "twins.lua").hits })
+  end)
+
   -- The second call must not be looked up in the first recording's memory.
   it("can both happen between two calls of one instruction", function()
     local profile = check [[
