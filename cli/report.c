@@ -94,10 +94,10 @@ static bool apply_choice(request *wanted, const lp_choice *choice,
 /* The settings that only some formats follow. Lists end at a NULL. */
 static const struct partial_setting {
   const char *name;
-  const char *formats[6];
+  const char *formats[8];
 } partial_settings[] = {
-    {"all", {"listing", "functions", "tree", "bytecode", "jit"}},
-    {"top", {"listing", "functions", "tree", "bytecode", "jit"}},
+    {"all", {"listing", "spans", "functions", "tree", "bytecode", "jit"}},
+    {"top", {"listing", "spans", "functions", "tree", "bytecode", "jit"}},
     {"threshold", {"listing", "tree", "bytecode"}},
     {"sort", {"functions", "bytecode"}},
     {"function", {"functions", "tree", "bytecode"}},

@@ -3,10 +3,11 @@ add_library(
   lineprof_runtime OBJECT
   base/arena.c base/error.c base/sink.c base/text.c
   base/version.c
-  profile/layout.c profile/profile.c profile/save.c profile/subtract.c
+  profile/layout.c profile/patterns.c profile/profile.c profile/save.c
+  profile/spans.c profile/subtract.c profile/subtract_spans.c
   profile/totals.c
   report/advice.c report/annotate.c report/header.c report/hottest.c
-  report/json.c
+  report/excess.c report/json.c report/stutter.c
   report/listing.c report/names.c report/numbers.c report/render.c
   report/report.c report/summary.c report/table.c report/view.c)
 lineprof_configure(lineprof_runtime)
@@ -39,7 +40,7 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LINEPROF_JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 add_library(lineprof_reader OBJECT profile/decode.c profile/load.c
-                                   profile/validate.c)
+                                   profile/span_checks.c profile/validate.c)
 lineprof_configure(lineprof_reader)
 target_include_directories(lineprof_reader PRIVATE .)
 target_link_libraries(lineprof_reader PRIVATE PkgConfig::LINEPROF_JANSSON)

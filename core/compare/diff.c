@@ -4,6 +4,7 @@
 #include "compare/compiled.h"
 #include "compare/losses.h"
 #include "compare/runtimes.h"
+#include "compare/span_changes.h"
 #include "report/advice.h"
 #include "report/table.h"
 
@@ -297,6 +298,7 @@ static void write_with_both(lp_report *report, const void *context) {
   put_run(report, diff, LP_NEW);
   put_warnings(report, &changes, diff);
   lp_put_whole_change(&changes);
+  lp_put_span_changes(&changes);
   lp_put_changed_lines(&changes);
   lp_put_changed_functions(&changes);
   lp_put_compiler_changes(&changes);

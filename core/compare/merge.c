@@ -32,6 +32,7 @@ lp_merger *lp_merger_new(size_t max_nodes) {
     free(merger);
     return NULL;
   }
+  lp_merger_start_spans(merger);
   return merger;
 }
 
@@ -48,6 +49,8 @@ void lp_merger_free(lp_merger *merger) {
   lp_catalog_free(&merger->edges);
   lp_catalog_free(&merger->nodes);
   lp_catalog_free(&merger->aborts);
+  lp_catalog_free(&merger->series);
+  lp_catalog_free(&merger->parts);
   lineprof_profile_free(merger->sum);
   free(merger);
 }
@@ -186,10 +189,12 @@ static bool add(lp_merger *merger, const lineprof_profile *profile,
   if (merger->first_name == NULL && !adopt_settings(merger, &addend)) {
     return lp_out_of_memory(error);
   }
-  bool added = check_settings(merger, &addend, error) &&
-               (add_header(merger, profile) || lp_out_of_memory(error)) &&
-               lp_merge_code(merger, &addend, error) &&
-               (lp_merge_calls(merger, &addend) || lp_out_of_memory(error));
+  bool added =
+      check_settings(merger, &addend, error) &&
+      (add_header(merger, profile) || lp_out_of_memory(error)) &&
+      lp_merge_code(merger, &addend, error) &&
+      ((lp_merge_calls(merger, &addend) && lp_merge_spans(merger, &addend)) ||
+       lp_out_of_memory(error));
   lp_arena_free(&addend.scratch);
   return added && (!merger->overflowed || fail_overflow(error));
 }
@@ -274,7 +279,7 @@ static bool copy_arrays(lp_merger *merger) {
   sum->edge_count = merger->edges.count;
   sum->node_count = merger->nodes.count;
   sum->abort_count = merger->aborts.count;
-  return lp_merger_place_sites(merger) &&
+  return lp_merger_place_sites(merger) && lp_merger_finish_spans(merger) &&
          (sum->notes = lp_catalog_copy(&merger->notes, arena)) &&
          (sum->opcodes = lp_catalog_copy(&merger->opcodes, arena)) &&
          (sum->sources = lp_catalog_copy(&merger->sources, arena)) &&

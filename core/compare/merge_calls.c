@@ -83,7 +83,7 @@ static bool add_nodes(lp_merger *merger, lp_addend *addend) {
   size_t count = addend->profile->node_count;
   int *numbers = lp_arena_array(&addend->scratch, count, sizeof *numbers);
   int spill_root = LP_NONE;
-  bool added = numbers != NULL;
+  bool added = (addend->nodes = numbers) != NULL;
   if (merger->max_nodes < count) {
     merger->max_nodes = count;
   }

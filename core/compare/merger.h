@@ -30,6 +30,8 @@ struct lp_merger {
   lp_catalog edges;
   lp_catalog nodes;
   lp_catalog aborts;
+  lp_catalog series;
+  lp_catalog parts; /* of bands, and of suspended time */
 };
 
 /* One profile while it is being added, and what its indexes are in the sum. */
@@ -40,6 +42,7 @@ typedef struct lp_addend {
   int *opcodes;
   int *sources;
   int *functions;
+  int *nodes; /* negative for one that did not fit */
 } lp_addend;
 
 static inline void lp_merger_sum(lp_merger *merger, int64_t *sum,
@@ -57,5 +60,9 @@ bool lp_merge_code(lp_merger *merger, lp_addend *addend, lineprof_error *error);
 /* Each returns false when out of memory. */
 bool lp_merge_calls(lp_merger *merger, lp_addend *addend);
 bool lp_merger_place_sites(lp_merger *merger);
+bool lp_merge_spans(lp_merger *merger, const lp_addend *addend);
+bool lp_merger_finish_spans(lp_merger *merger);
+
+void lp_merger_start_spans(lp_merger *merger);
 
 #endif

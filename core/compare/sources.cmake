@@ -5,6 +5,7 @@ add_library(
   compare/compiled.c compare/diff.c compare/losses.c compare/match.c
   compare/match_sources.c
   compare/merge.c compare/merge_calls.c compare/merge_code.c compare/pairing.c
+  compare/merge_spans.c compare/span_changes.c
   compare/runtimes.c compare/subsequence.c)
 lineprof_configure(lineprof_compare)
 target_include_directories(lineprof_compare PUBLIC .)

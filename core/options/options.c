@@ -29,6 +29,9 @@ const lp_option_info lp_option_table[LP_OPTION_COUNT] = {
     [LP_OPTION_WRAPPED] = {"wrapped", 0, LP_TYPE_FLAG, NULL, NULL, 0,
                            "record only inside functions given to "
                            "lineprof.wrap"},
+    [LP_OPTION_SPAN] = {"span", 0, LP_TYPE_LIST, "FUNCTION", NULL, 0,
+                        "make each call of this function a span: a name, a "
+                        "glob or FILE:LINE; repeatable"},
     [LP_OPTION_DELAY] = {"delay", 0, LP_TYPE_SECONDS, "SECONDS", NULL, 0,
                          "wait this long before recording"},
     [LP_OPTION_EVERY] = {"every", 0, LP_TYPE_SECONDS, "SECONDS", NULL, 0,
@@ -186,10 +189,15 @@ bool lineprof_options_set(lineprof_options *options, const char *name,
   if (info->type == LP_TYPE_CHOICE) {
     return set_choice(options, option, value, error);
   }
-  if (info->type != LP_TYPE_TEXT && !check_number(info, value, error)) {
+  if (info->type != LP_TYPE_TEXT && info->type != LP_TYPE_LIST &&
+      !check_number(info, value, error)) {
     return false;
   }
-  const char *copy = lp_arena_string(&options->arena, value);
+  const char *copy =
+      info->type == LP_TYPE_LIST && options->values[option] != NULL
+          ? lp_arena_format(&options->arena, "%s" LP_LIST_SEPARATOR "%s",
+                            options->values[option], value)
+          : lp_arena_string(&options->arena, value);
   if (copy == NULL) {
     return lp_out_of_memory(error);
   }

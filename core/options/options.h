@@ -14,6 +14,7 @@ typedef enum lp_option {
   LP_OPTION_LIVE,
   LP_OPTION_RATE,
   LP_OPTION_WRAPPED,
+  LP_OPTION_SPAN,
   LP_OPTION_DELAY,
   LP_OPTION_EVERY,
   LP_OPTION_SIGNAL,
@@ -27,10 +28,13 @@ typedef enum lp_option {
 typedef enum lp_option_type {
   LP_TYPE_FLAG,
   LP_TYPE_TEXT,
+  LP_TYPE_LIST,    /* texts: each setting adds one */
   LP_TYPE_CHOICE,  /* one of the words in `argument` */
   LP_TYPE_INTEGER, /* from 1 to `maximum` */
   LP_TYPE_SECONDS
 } lp_option_type;
+
+#define LP_LIST_SEPARATOR "\n"
 
 typedef struct lp_option_info {
   const char *name;

@@ -273,6 +273,41 @@ static bool read_aborts(const decoder *from, const json_t *root,
                                          &profile->abort_count));
 }
 
+static bool read_band(const decoder *from, const json_t *object, void *record) {
+  lp_band *band = record;
+  return (band->parts =
+              read_table(from, object, &lp_part_layout, &band->part_count));
+}
+
+static bool read_span(const decoder *from, const json_t *object, void *record) {
+  lp_span *span = record;
+  return (span->parts =
+              read_table(from, object, &lp_part_layout, &span->part_count));
+}
+
+static bool read_series(const decoder *from, const json_t *object,
+                        void *record) {
+  lp_series *series = record;
+  return (series->buckets = read_table(from, object, &lp_bucket_layout,
+                                       &series->bucket_count)) &&
+         (series->periods = read_table(from, object, &lp_period_layout,
+                                       &series->period_count)) &&
+         (series->bands = read_objects(from, object, &lp_band_layout, read_band,
+                                       &series->band_count)) &&
+         (series->slowest = read_objects(from, object, &lp_span_layout,
+                                         read_span, &series->slowest_count));
+}
+
+static bool read_spans(const decoder *from, const json_t *root,
+                       lineprof_profile *profile) {
+  return json_object_get(root, lp_series_layout.name) == NULL ||
+         ((profile->series =
+               read_objects(from, root, &lp_series_layout, read_series,
+                            &profile->series_count)) &&
+          (profile->suspensions = read_table(from, root, &lp_suspension_layout,
+                                             &profile->suspension_count)));
+}
+
 static bool read_function(const decoder *from, const json_t *object,
                           void *record) {
   lp_function *function = record;
@@ -294,6 +329,7 @@ bool lp_profile_decode(lineprof_profile *profile, const json_t *root,
          read_measures(from, root, &profile->measures) &&
          read_optional(from, root, &lp_optional_profile_layout, profile) &&
          read_offers(from, root, profile) && read_aborts(from, root, profile) &&
+         read_spans(from, root, profile) &&
          (profile->notes =
               read_strings(from, root, "notes", &profile->note_count)) &&
          (profile->opcodes =

@@ -20,4 +20,7 @@ bool lp_profile_decode(lineprof_profile *profile, const struct json_t *root,
 bool lp_profile_validate(const lineprof_profile *profile,
                          lineprof_error *error);
 
+/* The part of that for spans. Returns NULL if there is no flaw. */
+const char *lp_flaw_in_spans(const lineprof_profile *profile);
+
 #endif

@@ -111,6 +111,43 @@ static const lp_field node_fields[] = {
     FIELD(lp_node, self_ns),
 };
 
+static const lp_field series_fields[] = {
+    FIELD(lp_series, name),
+    FIELD_FROM(lp_series, origin, LP_NONE),
+    FIELD(lp_series, unfinished),
+    FIELD(lp_series, period_bits),
+};
+
+static const lp_field bucket_fields[] = {
+    FIELD(lp_bucket, bucket),
+    FIELD(lp_bucket, count),
+};
+
+static const lp_field period_fields[] = {
+    FIELD(lp_period, period),
+    FIELD(lp_period, count),
+    FIELD(lp_period, total_ns),
+    FIELD(lp_period, max_ns),
+};
+
+static const lp_field band_fields[] = {
+    FIELD(lp_band, band),
+    FIELD(lp_band, duration_ns),
+};
+
+static const lp_field span_fields[] = {
+    FIELD(lp_span, start_ns),
+    FIELD(lp_span, duration_ns),
+    FIELD(lp_span, overhead_ns),
+    FIELD(lp_span, suspended_ns),
+};
+
+static const lp_field part_fields[] = {
+    FIELD_FROM(lp_span_part, node, LP_NONE),
+    FIELD(lp_span_part, suspended),
+    FIELD(lp_span_part, time_ns),
+};
+
 const lp_layout lp_profile_layout =
     LAYOUT("profile", lineprof_profile, profile_fields);
 const lp_layout lp_optional_profile_layout =
@@ -130,6 +167,14 @@ const lp_layout lp_instruction_layout =
     LAYOUT("instructions", lp_instruction, instruction_fields);
 const lp_layout lp_edge_layout = LAYOUT("edges", lp_edge, edge_fields);
 const lp_layout lp_node_layout = LAYOUT("nodes", lp_node, node_fields);
+const lp_layout lp_series_layout = LAYOUT("spans", lp_series, series_fields);
+const lp_layout lp_bucket_layout = LAYOUT("buckets", lp_bucket, bucket_fields);
+const lp_layout lp_period_layout = LAYOUT("periods", lp_period, period_fields);
+const lp_layout lp_band_layout = LAYOUT("bands", lp_band, band_fields);
+const lp_layout lp_span_layout = LAYOUT("slowest", lp_span, span_fields);
+const lp_layout lp_part_layout = LAYOUT("parts", lp_span_part, part_fields);
+const lp_layout lp_suspension_layout =
+    LAYOUT("suspensions", lp_span_part, part_fields);
 
 const char *const lp_kind_names[LP_KIND_COUNT] = {
     [LP_FUNCTION_SCRIPT] = "script",

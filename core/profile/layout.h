@@ -37,6 +37,9 @@ extern const lp_layout lp_offer_layout;
 extern const lp_layout lp_source_layout;
 extern const lp_layout lp_function_layout;
 extern const lp_layout lp_abort_layout;
+extern const lp_layout lp_series_layout;
+extern const lp_layout lp_band_layout;
+extern const lp_layout lp_span_layout;
 
 /* Further members of those objects, each left out when it is zero or NULL. */
 extern const lp_layout lp_optional_profile_layout;
@@ -47,6 +50,10 @@ extern const lp_layout lp_site_layout;
 extern const lp_layout lp_instruction_layout;
 extern const lp_layout lp_edge_layout;
 extern const lp_layout lp_node_layout;
+extern const lp_layout lp_bucket_layout;
+extern const lp_layout lp_period_layout;
+extern const lp_layout lp_part_layout;
+extern const lp_layout lp_suspension_layout; /* it may be missing */
 
 /* More columns of a function's sites, each table left out if it is all zero. */
 enum { LP_SITE_EXTRA_COUNT = 2 };

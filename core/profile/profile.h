@@ -6,6 +6,7 @@
 #define LINEPROF_PROFILE_PROFILE_H
 
 #include "base/arena.h"
+#include "profile/spans.h"
 
 /* An index that refers to nothing. */
 enum { LP_NONE = -1 };
@@ -206,6 +207,12 @@ struct lineprof_profile {
   size_t node_count;
   lp_abort *aborts;
   size_t abort_count;
+  lp_series *series;
+  size_t series_count;
+
+  /* Where coroutines were suspended inside spans. It is in no other sum. */
+  lp_span_part *suspensions;
+  size_t suspension_count;
 };
 
 /* Returns an empty profile in an arena of its own, or NULL. */

@@ -165,12 +165,38 @@ static void put_objects(lp_sink *sink, const lp_layout *layout,
   lp_put_char(sink, ']');
 }
 
+static void put_band(lp_sink *sink, const void *record) {
+  const lp_band *band = record;
+  put_table(sink, &lp_part_layout, band->parts, band->part_count);
+}
+
+static void put_span(lp_sink *sink, const void *record) {
+  const lp_span *span = record;
+  put_table(sink, &lp_part_layout, span->parts, span->part_count);
+}
+
+static void put_series(lp_sink *sink, const void *record) {
+  const lp_series *series = record;
+  put_table(sink, &lp_bucket_layout, series->buckets, series->bucket_count);
+  put_table(sink, &lp_period_layout, series->periods, series->period_count);
+  put_objects(sink, &lp_band_layout, series->bands, series->band_count,
+              put_band);
+  put_objects(sink, &lp_span_layout, series->slowest, series->slowest_count,
+              put_span);
+}
+
 static void put_optional_members(lp_sink *sink,
                                  const lineprof_profile *profile) {
   put_optional(sink, &lp_optional_profile_layout, profile);
   if (profile->offer_count > 0) {
     put_objects(sink, &lp_offer_layout, profile->offers, profile->offer_count,
                 put_offer);
+  }
+  if (profile->series_count > 0) {
+    put_objects(sink, &lp_series_layout, profile->series, profile->series_count,
+                put_series);
+    put_table(sink, &lp_suspension_layout, profile->suspensions,
+              profile->suspension_count);
   }
   if (profile->abort_count > 0) {
     put_objects(sink, &lp_abort_layout, profile->aborts, profile->abort_count,

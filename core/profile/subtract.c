@@ -1,6 +1,7 @@
 #include "profile/subtract.h"
 
 #include "base/bounds.h"
+#include "profile/subtract_spans.h"
 #include "profile/totals.h"
 
 #include <stdlib.h>
@@ -195,7 +196,7 @@ static bool subtract_nodes(subtraction *self) {
                     earlier->nodes[index].self_ns);
     }
   }
-  return true;
+  return lp_subtract_spans(later, earlier, nodes, &self->scratch);
 }
 
 /* ---- The whole run ----------------------------------------------------- */

@@ -315,6 +315,39 @@ static bool sum_aborts(lp_totals *totals, const lineprof_profile *profile,
   return true;
 }
 
+/* ---- Suspended time ----------------------------------------------------- */
+
+static void find_script_nodes(int *found, const lineprof_profile *profile) {
+  for (int index = 0; (size_t)index < profile->node_count; index++) {
+    const lp_node *node = &profile->nodes[index];
+    int outer = node->parent != LP_NONE ? found[node->parent] : index;
+    bool inherits =
+        profile->functions[node->function].source == LP_NONE &&
+        profile->functions[profile->nodes[outer].function].source != LP_NONE;
+    found[index] = inherits ? outer : index;
+  }
+}
+
+static bool sum_suspensions(lp_totals *totals, const lineprof_profile *profile,
+                            lp_arena *arena) {
+  int *script_nodes =
+      lp_arena_array(arena, profile->node_count, sizeof *script_nodes);
+  if ((totals->script_nodes = script_nodes) == NULL) {
+    return false;
+  }
+  find_script_nodes(script_nodes, profile);
+  for (size_t index = 0; index < profile->suspension_count; index++) {
+    const lp_span_part *part = &profile->suspensions[index];
+    if (part->node != LP_NONE) {
+      const lp_node *node = &profile->nodes[script_nodes[part->node]];
+      lp_line_of(totals, profile, node->function, node->line)
+          ->figures.suspended_ns += part->time_ns;
+      totals->suspended_ns += part->time_ns;
+    }
+  }
+  return true;
+}
+
 /* ---- Sources ----------------------------------------------------------- */
 
 static void sum_sources(lp_totals *totals) {
@@ -344,10 +377,12 @@ bool lp_totals_make(lp_totals *totals, const lineprof_profile *profile,
           lp_arena_array(arena, profile->source_count, sizeof *totals->sources),
   };
   lp_arena scratch = lp_arena_make(&arena->allocator);
-  bool made = totals->functions != NULL && totals->sources != NULL &&
-              sum_sites(totals, profile, arena, &scratch) &&
-              sum_edges(totals, profile, arena) &&
-              sum_aborts(totals, profile, arena, &scratch);
+  bool made =
+      totals->functions != NULL && totals->sources != NULL &&
+      sum_sites(totals, profile, arena, &scratch) &&
+      sum_edges(totals, profile, arena) &&
+      (profile->series_count == 0 || sum_suspensions(totals, profile, arena)) &&
+      sum_aborts(totals, profile, arena, &scratch);
   lp_arena_free(&scratch);
   if (made) {
     sum_sources(totals);

@@ -16,7 +16,8 @@ typedef struct lp_figures {
   int64_t allocations;
   int64_t live_bytes;
   int64_t live_objects;
-  bool uncounted; /* some of it is the code of an uncounted function */
+  int64_t suspended_ns; /* of a line, inside spans; it is in no total */
+  bool uncounted;       /* some of it is the code of an uncounted function */
 } lp_figures;
 
 /* Whether no hit was seen in code that may have run all the same. */
@@ -83,6 +84,7 @@ typedef struct lp_totals {
   int64_t collector_ns; /* the self time of the collector's row */
   int64_t compiled_ns;
   int64_t interpreted_ns;
+  int64_t suspended_ns;
   int64_t aborts;
   int64_t bytes;
   int64_t allocations;
@@ -92,6 +94,12 @@ typedef struct lp_totals {
   size_t line_count;
   lp_function_total *functions; /* indexed like the profile's */
   lp_source_total *sources;     /* likewise */
+
+  /*
+   * If there are spans, for each node: the innermost script frame of its stack,
+   * or the node itself if that has none.
+   */
+  int *script_nodes;
 } lp_totals;
 
 /* The arrays come from `arena`. Returns false when out of memory. */

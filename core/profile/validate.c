@@ -118,7 +118,8 @@ static bool check_structure(const lineprof_profile *profile,
   for (size_t index = 0; valid && index < profile->abort_count; index++) {
     valid = check_abort(profile, &profile->aborts[index], error);
   }
-  return valid;
+  const char *flaw = valid ? lp_flaw_in_spans(profile) : NULL;
+  return valid && require(flaw == NULL, flaw, error);
 }
 
 /* ---- Sums -------------------------------------------------------------- */

@@ -1,5 +1,6 @@
 /* The entry points for hosts that keep their own counters and take samples. */
 #include "record/counters.h"
+#include "record/spans.h"
 #include "record/stacks.h"
 
 void lineprof_add_hits(lineprof_recorder *recorder, lineprof_function *function,
@@ -70,17 +71,13 @@ static void book_sample(lineprof_recorder *recorder, int instruction,
 void lineprof_add_stack(lineprof_recorder *recorder,
                         const lineprof_frame *frames, size_t depth,
                         int64_t time_ns, int64_t samples) {
-  for (size_t index = 0; index < depth; index++) {
-    if (lp_push(recorder, frames[index].function)) {
-      recorder->top->site =
-          lp_site_at(recorder->top->function, frames[index].line);
-    }
-  }
+  lp_push_all(recorder, frames, depth);
   book_sample(recorder, depth > 0 ? frames[depth - 1].instruction : 0, time_ns,
               samples);
-  for (size_t index = 0; index < depth; index++) {
-    lp_pop(recorder);
+  if (recorder->spans.coroutines != NULL && !lp_recorder_is_timed(recorder)) {
+    lp_spans_sample(recorder, time_ns);
   }
+  lp_pop_all(recorder, depth);
 }
 
 static void clear_function(lineprof_function *function) {

@@ -1,5 +1,5 @@
 /* The program's sources, functions and instructions, each kept once. */
-#include "record/recorder.h"
+#include "record/marks.h"
 
 #include <limits.h>
 
@@ -232,6 +232,7 @@ static lineprof_function *new_function(lineprof_recorder *recorder,
     HASH_DEL(recorder->functions, function);
     return NULL;
   }
+  lp_marks_apply(recorder, function);
   return function;
 }
 
@@ -262,6 +263,7 @@ lineprof_function *lineprof_add_native(lineprof_recorder *recorder,
   } else {
     const char *copy = copy_name(recorder, &info);
     function->name = copy != NULL ? copy : function->name;
+    lp_marks_apply(recorder, function);
   }
   lp_unlock_owner(recorder);
   return function ? function : recorder->rows[LINEPROF_ROW_OVERFLOW];

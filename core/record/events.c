@@ -42,6 +42,9 @@ static inline void call(lineprof_recorder *recorder,
     edge->calls++;
     edge->tail_calls += tail;
     edge->recursive_calls += function->depth > 1;
+    if (LP_UNLIKELY(function->is_span)) {
+      lp_spans_called(recorder);
+    }
   }
   lp_interval_begin(recorder);
   end(recorder, entered);
@@ -92,6 +95,9 @@ void lineprof_return(lineprof_recorder *recorder) {
     lp_interval_end(recorder, script ? LP_COST_RETURN : LP_COST_NATIVE_RETURN,
                     frame[-1].site);
     lp_pop(recorder);
+    if (LP_UNLIKELY(recorder->running->span_depth > 0)) {
+      lp_spans_popped(recorder, false);
+    }
     lp_interval_begin(recorder);
   }
   end(recorder, entered);
@@ -131,6 +137,7 @@ void lineprof_unwind(lineprof_recorder *recorder, size_t depth) {
   while (lp_depth(recorder) > depth) {
     lp_pop(recorder);
   }
+  lp_spans_popped(recorder, true);
   drop_own_time(recorder);
   end(recorder, entered);
 }
@@ -152,9 +159,16 @@ void lineprof_enter(lineprof_recorder *recorder, lineprof_function *function,
   end(recorder, entered);
 }
 
+static void before_switch(lineprof_recorder *recorder) {
+  if (recorder->spans.coroutines != NULL) {
+    lp_spans_before_switch(recorder);
+  }
+}
+
 void lineprof_switch(lineprof_recorder *recorder, lineprof_stack *stack) {
   bool entered = begin(recorder, true);
   close_before_event(recorder);
+  before_switch(recorder);
   lp_stacks_switch(recorder, stack ? stack : recorder->first_stack);
   drop_own_time(recorder);
   end(recorder, entered);
@@ -163,6 +177,7 @@ void lineprof_switch(lineprof_recorder *recorder, lineprof_stack *stack) {
 void lineprof_transfer(lineprof_recorder *recorder, lineprof_stack *stack) {
   bool entered = begin(recorder, true);
   close_before_event(recorder);
+  before_switch(recorder);
   lp_stacks_transfer(recorder, stack ? stack : recorder->first_stack);
   drop_own_time(recorder);
   end(recorder, entered);
@@ -183,6 +198,7 @@ void lineprof_stack_free(lineprof_recorder *recorder, lineprof_stack *stack) {
   if (stack->live) {
     lp_interval_close(recorder);
   }
+  lp_spans_forget(recorder, stack);
   lp_stacks_remove(recorder, stack);
   end(recorder, entered);
 }
@@ -200,6 +216,8 @@ void lineprof_defer(lineprof_recorder *recorder, bool on) {
 
 void lineprof_divert(lineprof_recorder *recorder, lineprof_row row) {
   bool entered = begin(recorder, false);
+  /* Their ends may have gone unseen too. */
+  lp_spans_forget_all(recorder);
   /* The row goes under no frame, since any of them may have ended unseen. */
   int64_t since = recorder->since;
   lp_frame *top = recorder->top;
@@ -265,6 +283,7 @@ lineprof_frame lineprof_running_line(lineprof_recorder *recorder) {
 }
 
 void lineprof_pause(lineprof_recorder *recorder) {
+  lp_spans_forget_all(recorder);
   if (!recorder->paused) {
     lp_interval_close(recorder);
     recorder->recorded_ns +=

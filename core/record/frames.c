@@ -31,7 +31,7 @@ void lineprof_blame_allocations(lineprof_recorder *recorder) {
 
 void lp_trace_begin(lineprof_recorder *recorder) {
   recorder->trace.is_owed = false;
-  recorder->trace.depth = 0;
+  recorder->trace.depth = recorder->trace.coroutine_count = 0;
   recorder->trace.mode = LINEPROF_MODE_OTHER;
 }
 
@@ -89,12 +89,8 @@ static void book_mode(const lineprof_recorder *recorder, const lp_trace *trace,
       trace->mode == LINEPROF_MODE_INTERPRETED ? time_ns : 0;
 }
 
-void lp_trace_book(lineprof_recorder *recorder, const lp_trace *trace,
-                   lineprof_sample sample) {
-  if (trace->depth == 0) {
-    lineprof_add_stack(recorder, NULL, 0, sample.time_ns, sample.count);
-    return;
-  }
+static void book_frames(lineprof_recorder *recorder, const lp_trace *trace,
+                        lineprof_sample sample) {
   if (trace->is_owed && lp_causes_book(recorder, sample)) {
     return;
   }
@@ -116,4 +112,15 @@ void lp_trace_book(lineprof_recorder *recorder, const lp_trace *trace,
                      sample.count);
   memcpy(end, saved, kept * sizeof *end);
   book_mode(recorder, trace, sample.time_ns);
+}
+
+void lp_trace_book(lineprof_recorder *recorder, const lp_trace *trace,
+                   lineprof_sample sample) {
+  recorder->spans.present = trace;
+  if (trace->depth > 0) {
+    book_frames(recorder, trace, sample);
+  } else {
+    lineprof_add_stack(recorder, NULL, 0, sample.time_ns, sample.count);
+  }
+  recorder->spans.present = NULL;
 }

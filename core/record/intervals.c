@@ -40,7 +40,7 @@ static void book_short(lineprof_recorder *recorder, int64_t ticks) {
   fine += site->debt;
   int64_t time_ns = lp_larger(fine, least_time(recorder)) / LP_FINE;
   site->debt = lp_larger(fine - time_ns * LP_FINE, -MAX_DEBT);
-  lp_book(recorder, time_ns);
+  lp_interval_book(recorder, time_ns);
 }
 
 static void book_long(lineprof_recorder *recorder, int64_t now) {
@@ -48,8 +48,9 @@ static void book_long(lineprof_recorder *recorder, int64_t now) {
       lp_stopwatch_long_interval(&recorder->stopwatch, recorder->since, now);
   int64_t least = least_time(recorder) / LP_FINE;
   recorder->top->site->steady_runs = 0;
-  lp_book(recorder, lp_larger(length - cost_of_interval(recorder) / LP_FINE,
-                              least < length ? least : length));
+  lp_interval_book(recorder,
+                   lp_larger(length - cost_of_interval(recorder) / LP_FINE,
+                             least < length ? least : length));
 }
 
 __attribute__((noinline)) void
@@ -85,8 +86,10 @@ lp_interval_next_phase(lineprof_recorder *recorder) {
 
 static void measure_idle(lineprof_recorder *recorder) {
   int64_t now = lp_stopwatch_ticks(&recorder->stopwatch);
-  lp_book_idle(recorder, lp_stopwatch_long_interval(&recorder->stopwatch,
-                                                    recorder->since, now));
+  int64_t time_ns =
+      lp_stopwatch_long_interval(&recorder->stopwatch, recorder->since, now);
+  lp_book_idle(recorder, time_ns);
+  lp_spans_sample_idle(recorder, time_ns);
   recorder->steps = recorder->owed = 0;
   recorder->since = now;
 }

@@ -14,6 +14,7 @@
 #ifndef LINEPROF_RECORD_INTERVALS_H
 #define LINEPROF_RECORD_INTERVALS_H
 
+#include "record/spans.h"
 #include "record/stacks.h"
 
 enum { LP_STEADY_RUNS = 48 };
@@ -30,12 +31,20 @@ void lp_interval_close(lineprof_recorder *recorder);
 /* Starts the interval again: the time since it began is overhead. */
 void lp_interval_restart(lineprof_recorder *recorder);
 
+static inline void lp_interval_book(lineprof_recorder *recorder,
+                                    int64_t time_ns) {
+  lp_book(recorder, time_ns);
+  if (LP_UNLIKELY(recorder->booked_ns >= recorder->spans.due_ns)) {
+    lp_spans_sample_events(recorder);
+  }
+}
+
 static inline void lp_interval_estimate(lineprof_recorder *recorder) {
   int64_t fine = recorder->top->site->step_time * (recorder->steps + 1) +
                  recorder->fraction;
   recorder->fraction = fine & (LP_FINE - 1);
   recorder->steps = 0;
-  lp_book(recorder, (int64_t)((uint64_t)fine / LP_FINE));
+  lp_interval_book(recorder, (int64_t)((uint64_t)fine / LP_FINE));
 }
 
 static inline void lp_interval_start_timing(lineprof_recorder *recorder) {

@@ -5,6 +5,8 @@
 #include "record/calibration.h"
 #include "record/causes.h"
 #include "record/counters.h"
+#include "record/marks.h"
+#include "record/spans.h"
 #include "record/stacks.h"
 
 static void start_clocks(lineprof_recorder *recorder) {
@@ -14,6 +16,7 @@ static void start_clocks(lineprof_recorder *recorder) {
   recorder->first_user_ns += user_ns;
   recorder->first_system_ns += system_ns;
   recorder->resumed_at = lp_stopwatch_time(&recorder->stopwatch);
+  recorder->spans.began = recorder->resumed_at;
   recorder->since = lp_stopwatch_restart(&recorder->stopwatch);
   recorder->timed = true;
 }
@@ -44,6 +47,7 @@ void lp_recorder_reset(lineprof_recorder *recorder) {
   lp_causes_forget(recorder);
   lp_counters_reset(recorder);
   lp_aborts_reset(recorder);
+  lp_spans_reset(recorder);
   for (lineprof_function *function = recorder->functions; function != NULL;
        function = function->hh.next) {
     reset_function(function);
@@ -93,11 +97,13 @@ static lineprof_recorder *create(const lineprof_engine *engine,
     return NULL;
   }
   recorder->arena = arena;
+  recorder->spans.due_ns = INT64_MAX;
   recorder->max_sources = lp_options_number(options, LP_OPTION_MAX_SOURCES);
   recorder->max_depth = lp_options_number(options, LP_OPTION_MAX_DEPTH);
   recorder->max_paths = lp_options_number(options, LP_OPTION_MAX_PATHS);
   recorder->cpu_clock = lp_options_cpu_clock(options);
   if (!name_engine(recorder, engine) || !add_rows(recorder) ||
+      !lp_marks_start(recorder, options->values[LP_OPTION_SPAN]) ||
       !lp_paths_start(recorder) || !lp_stacks_start(recorder)) {
     lineprof_recorder_free(recorder);
     return NULL;
@@ -131,6 +137,7 @@ void lineprof_recorder_free(lineprof_recorder *recorder) {
   }
   lp_calibration_free(recorder);
   lp_causes_forget(recorder);
+  lp_spans_free(recorder);
   lp_stacks_free(recorder);
   lp_paths_free(recorder);
   lp_aborts_free(recorder);

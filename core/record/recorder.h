@@ -92,6 +92,8 @@ struct lineprof_function {
   size_t site_count;
   bool knows_lines; /* if not, only sites that were reached hold code */
   atomic_bool uncounted;
+  bool is_span;                    /* by the `span` option */
+  struct lp_series_record *series; /* once it has been one */
   const char *name;
   lineprof_source *source;
   int first_line;
@@ -179,11 +181,12 @@ typedef struct lp_frame {
 } lp_frame;
 
 struct lineprof_stack {
-  lp_frame *frames; /* the first copies the top frame of the stack beneath */
-  lp_frame *top;    /* while it runs, the recorder's `top` is used instead */
-  lp_frame *limit;  /* one spare frame follows, for the overflow row */
-  size_t excess;    /* frames past max_depth, which share the overflow row */
-  bool live;        /* it runs, or waits for a stack above it */
+  lp_frame *frames;  /* the first copies the top frame of the stack beneath */
+  lp_frame *top;     /* while it runs, the recorder's `top` is used instead */
+  lp_frame *limit;   /* one spare frame follows, for the overflow row */
+  size_t excess;     /* frames past max_depth, which share the overflow row */
+  size_t span_depth; /* of the innermost frame that a span depends on, or 0 */
+  bool live;         /* it runs, or waits for a stack above it */
   lineprof_stack *beneath;
   lineprof_stack *above;
   lineprof_stack *previous; /* in the list of all stacks */
@@ -224,6 +227,8 @@ typedef struct lp_note {
   struct lp_note *next;
 } lp_note;
 
+enum { LP_TRACED_COROUTINES = 32 };
+
 /* A stack that a host has listed. */
 typedef struct lp_trace {
   lineprof_frame *frames;
@@ -231,7 +236,25 @@ typedef struct lp_trace {
   size_t capacity;
   lineprof_mode mode;
   bool is_owed; /* by lineprof_blame_allocations */
+  const void *coroutines[LP_TRACED_COROUTINES]; /* those with open spans */
+  size_t coroutine_count;
 } lp_trace;
+
+/* See spans.h. */
+typedef struct lp_spans {
+  int64_t due_ns; /* the booked time at which events are next sampled */
+  struct lp_coroutine *coroutines; /* NULL while no span is open */
+  struct lp_open_span *open;
+  int64_t clock_ns;          /* the time of the samples so far */
+  int64_t looked_ns;         /* that clock at the last look at coroutines */
+  struct lp_coroutine *turn; /* the next to be looked at */
+  const lp_trace *present;   /* of the sample that is being booked, or NULL */
+  int64_t began;             /* on the stopwatch */
+  uint64_t era;
+  struct lp_series_record *series;
+  struct lp_ledger *suspensions;
+  struct lp_mark *marks;
+} lp_spans;
 
 /*
  * The session that lineprof_start made. Its host knows of no lock, so the
@@ -262,6 +285,8 @@ struct lineprof_recorder {
   int64_t fraction; /* of a nanosecond, left over from estimates */
 
   lp_gate gate;
+  lp_spans spans;
+  lineprof_session *session; /* or NULL */
   lp_owner owner;
 
   int64_t costs[LP_COST_COUNT];

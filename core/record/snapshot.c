@@ -47,6 +47,7 @@ static bool mark_paths(lineprof_recorder *recorder, lp_arena *scratch,
     path->nodes = marks;
     marks += path->function->site_count;
   }
+  lp_series_mark(recorder);
   for (lp_path *path = recorder->newest_path; path; path = path->older) {
     for (size_t index = 0; index < path->function->site_count; index++) {
       if (path->nodes[index] || path->cells[index].self_ns) {
@@ -386,13 +387,13 @@ static bool copy_all(lineprof_recorder *recorder, lineprof_profile *profile) {
        function = function->hh.next) {
     function->index = false;
   }
-  bool copied = copy_header(recorder, profile) &&
-                copy_notes(recorder, profile) &&
-                copy_sources(recorder, profile) &&
-                mark_paths(recorder, &scratch, &profile->node_count) &&
-                copy_functions(recorder, profile, &scratch) &&
-                lp_aborts_copy(recorder, profile) &&
-                copy_edges(recorder, profile) && copy_nodes(recorder, profile);
+  bool copied =
+      copy_header(recorder, profile) && copy_notes(recorder, profile) &&
+      copy_sources(recorder, profile) &&
+      mark_paths(recorder, &scratch, &profile->node_count) &&
+      copy_functions(recorder, profile, &scratch) &&
+      lp_aborts_copy(recorder, profile) && copy_edges(recorder, profile) &&
+      copy_nodes(recorder, profile) && lp_series_copy(recorder, profile);
   if (copied) {
     drop_unreached_lines(recorder, profile);
   }

@@ -30,7 +30,6 @@ bool lp_stacks_grow(lineprof_recorder *recorder) {
   lineprof_stack *stack = recorder->running;
   if (stack->excess == 0) {
     size_t depth = lp_depth(recorder);
-    stack->top = recorder->top;
     if (depth >= (size_t)recorder->max_depth) {
       recorder->losses |= LP_LOSS_DEPTH;
     } else if (reserve(recorder, stack, depth * 2)) {
@@ -41,6 +40,22 @@ bool lp_stacks_grow(lineprof_recorder *recorder) {
   }
   stack->excess++;
   return false;
+}
+
+void lp_push_all(lineprof_recorder *recorder, const lineprof_frame *frames,
+                 size_t depth) {
+  for (size_t index = 0; index < depth; index++) {
+    if (lp_push(recorder, frames[index].function)) {
+      recorder->top->site =
+          lp_site_at(recorder->top->function, frames[index].line);
+    }
+  }
+}
+
+void lp_pop_all(lineprof_recorder *recorder, size_t depth) {
+  for (size_t index = 0; index < depth; index++) {
+    lp_pop(recorder);
+  }
 }
 
 /* `beneath` is the innermost active frame. */

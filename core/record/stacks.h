@@ -28,11 +28,21 @@ void lp_stacks_wake(lineprof_recorder *recorder, lp_frame *beneath);
 /* The innermost running line of a script, or the top frame's if none runs. */
 lp_site_record *lp_stacks_script_site(const lineprof_recorder *recorder);
 
-static inline size_t lp_depth(const lineprof_recorder *recorder) {
-  size_t excess = recorder->running->excess;
-  return (size_t)(recorder->top - recorder->running->frames) +
-         (excess > 0 ? excess - 1 : 0);
+/* For a stack that does not run, or whose `top` is up to date. */
+static inline size_t lp_depth_of(const lineprof_stack *stack) {
+  return (size_t)(stack->top - stack->frames) +
+         (stack->excess > 0 ? stack->excess - 1 : 0);
 }
+
+static inline size_t lp_depth(const lineprof_recorder *recorder) {
+  recorder->running->top = recorder->top;
+  return lp_depth_of(recorder->running);
+}
+
+/* For a stack that is listed from its outermost frame. */
+void lp_push_all(lineprof_recorder *recorder, const lineprof_frame *frames,
+                 size_t depth);
+void lp_pop_all(lineprof_recorder *recorder, size_t depth);
 
 /* Gives the running line self time. */
 static inline void lp_book(lineprof_recorder *recorder, int64_t time_ns) {

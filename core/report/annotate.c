@@ -53,6 +53,7 @@ static void fit_lines(const lp_report *report, lp_table *table) {
       raise_to(&most.hits, line->figures.hits);
       raise_to(&most.total_ns, line->figures.total_ns);
       raise_to(&most.collector_ns, line->figures.collector_ns);
+      raise_to(&most.suspended_ns, line->figures.suspended_ns);
       raise_to(&most.allocations, line->figures.allocations);
     }
   }
@@ -77,6 +78,9 @@ lp_table lp_source_table(lp_report *report) {
   lp_add_column(report, &table, LP_COLUMN_COMPILED, "compiled");
   if (lp_shows_collector(report)) {
     lp_add_column(report, &table, LP_COLUMN_COLLECTOR, "gc ");
+  }
+  if (report->totals.suspended_ns > 0) {
+    lp_add_column(report, &table, LP_COLUMN_SUSPENDED, "suspended ");
   }
   lp_add_column(report, &table, LP_COLUMN_BYTES, "bytes");
   lp_add_column(report, &table, LP_COLUMN_ALLOCATIONS, "allocs");

@@ -1,5 +1,6 @@
 #include "report/header.h"
 
+#include "profile/patterns.h"
 #include "report/advice.h"
 #include "report/table.h"
 
@@ -123,7 +124,7 @@ static void put_uncounted(lp_report *report) {
 static bool matches_a_source(const lp_report *report,
                              const lp_pattern *pattern) {
   for (size_t index = 0; index < report->profile->source_count; index++) {
-    if (lp_pattern_matches(pattern, report->profile->sources[index].name)) {
+    if (lp_path_matches(pattern->glob, report->profile->sources[index].name)) {
       return true;
     }
   }

@@ -1,6 +1,6 @@
 /* The figures per line and function, for programs. See docs/reports.md. */
 #include "profile/layout.h"
-#include "report/report.h"
+#include "report/excess.h"
 
 #include <limits.h>
 #include <string.h>
@@ -107,6 +107,9 @@ static void put_line(lp_report *report, const lp_line_total *line) {
   lp_put_integer(&report->sink, line->line);
   put_hits(report, &line->figures);
   put_figures(report, &line->figures);
+  if (line->figures.suspended_ns > 0) {
+    put_number(report, "suspended_ns", line->figures.suspended_ns);
+  }
   lp_text text = lp_line_text(report, line->source, line->line);
   if (text.bytes != NULL) {
     put_key(report, "text");
@@ -187,6 +190,92 @@ static void put_functions(lp_report *report) {
   lp_put(&report->sink, "]");
 }
 
+/* ---- Spans ------------------------------------------------------------- */
+
+/* What is on no line of a source has a function's name in place of a path. */
+static void put_place(lp_report *report, const lp_line_total *line) {
+  const lineprof_profile *profile = report->profile;
+  put_name(report, "{\"name\": ", profile->functions[line->function].name);
+  if (line->source != LP_NONE) {
+    put_name(report, ", \"path\": ", profile->sources[line->source].name);
+    put_number(report, "file", line->source);
+    put_number(report, "line", line->line);
+  }
+}
+
+static void put_excess(lp_report *report, const lp_excess *excess) {
+  enum { MOST_CALLERS = 100 };
+  put_place(report, excess->line);
+  put_number(report, "time_ns", excess->time_ns);
+  put_number(report, "excess_ns", excess->excess_ns);
+  put_flag(report, "suspended", excess->suspended);
+  put_key(report, "callers");
+  lp_put(&report->sink, "[");
+  int node = lp_calling_node(report, excess->node);
+  for (int count = 0; node != LP_NONE && count < MOST_CALLERS; count++) {
+    lp_put(&report->sink, count > 0 ? ", " : "");
+    put_place(report, lp_line_of_node(report, node));
+    lp_put(&report->sink, "}");
+    node = lp_calling_node(report, node);
+  }
+  lp_put(&report->sink, "]}");
+}
+
+static void put_span(lp_report *report, const lp_explanation *slow) {
+  lp_put(&report->sink, "\n  {\"start_ns\": ");
+  lp_put_integer(&report->sink, slow->span->start_ns);
+  put_number(report, "duration_ns", slow->span->duration_ns);
+  put_number(report, "running_ns", slow->split_ns[LP_TIME_RUNNING]);
+  put_measured(report, LINEPROF_MEASURES_COLLECTOR, "collecting_ns",
+               slow->split_ns[LP_TIME_COLLECTING]);
+  put_number(report, "suspended_ns", slow->split_ns[LP_TIME_SUSPENDED]);
+  put_number(report, "unsampled_ns", slow->split_ns[LP_TIME_UNSAMPLED]);
+  put_number(report, "overhead_ns", slow->span->overhead_ns);
+  put_key(report, "lines");
+  lp_put(&report->sink, "[");
+  const char *separator = "\n   ";
+  for (size_t index = 0; index < slow->line_count; index++) {
+    const lp_line_total *line = slow->lines[index].line;
+    if (line != NULL && lp_shows_source(report, line->source)) {
+      lp_put(&report->sink, separator);
+      put_excess(report, &slow->lines[index]);
+      separator = ",\n   ";
+    }
+  }
+  lp_put(&report->sink, "]}");
+}
+
+static void put_series(lp_report *report, const lp_series *series) {
+  put_name(report, "\n {\"name\": ", series->name);
+  put_number(report, "count", lp_count_spans(series));
+  put_number(report, "unfinished", series->unfinished);
+  if (series->bucket_count > 0) {
+    put_number(report, "p50_ns", lp_percentile(series, 50));
+    put_number(report, "p90_ns", lp_percentile(series, 90));
+    put_number(report, "p99_ns", lp_percentile(series, 99));
+    put_number(report, "max_ns", lp_percentile(series, 100));
+  }
+  put_key(report, "slowest");
+  lp_put(&report->sink, "[");
+  for (size_t index = 0; index < series->slowest_count; index++) {
+    lp_explanation slow = lp_explain(report, series, &series->slowest[index]);
+    lp_put(&report->sink, index > 0 ? "," : "");
+    put_span(report, &slow);
+  }
+  lp_put(&report->sink, "]}");
+}
+
+static void put_spans(lp_report *report) {
+  const lineprof_profile *profile = report->profile;
+  for (size_t index = 0; index < profile->series_count; index++) {
+    lp_put(&report->sink, index > 0 ? "," : ",\n\"spans\": [");
+    put_series(report, &profile->series[index]);
+  }
+  lp_put(&report->sink, profile->series_count > 0 ? "]" : "");
+}
+
+/* ---- The whole ---------------------------------------------------------- */
+
 static void put_notes(lp_report *report) {
   put_flag(report, "incomplete", report->profile->incomplete);
   put_key(report, "notes");
@@ -250,6 +339,7 @@ static void put_report(lp_report *report, const void *context) {
   put_notes(report);
   put_files(report);
   put_functions(report);
+  put_spans(report);
   lp_put(&report->sink, "}\n");
 }
 

@@ -3,6 +3,7 @@
 #include "os/output.h"
 #include "report/annotate.h"
 #include "report/header.h"
+#include "report/stutter.h"
 
 #include <limits.h>
 #include <string.h>
@@ -124,11 +125,23 @@ static void put_shell_word(lp_sink *sink, const char *word) {
   lp_put(sink, quote);
 }
 
-static void put_closing(lp_sink *sink, const char *path) {
+/* Returns whether there was one. */
+static bool put_worst_span(lp_report *report) {
+  lp_explanation worst = lp_find_worst_span(report);
+  if (worst.span != NULL) {
+    lp_put(&report->sink, "lineprof: ");
+    lp_put_stutter(report, &worst);
+    lp_end_line(&report->sink);
+  }
+  return worst.span != NULL;
+}
+
+static void put_closing(lp_sink *sink, const char *path, bool has_spans) {
   path = lp_relative_path(path);
   lp_put(sink, "lineprof: saved ");
   lp_put_place(sink, path, 0);
   lp_put(sink, "; for more, run: lineprof report ");
+  lp_put(sink, has_spans ? "--format spans " : "");
   put_shell_word(sink, path);
   lp_end_line(sink);
 }
@@ -145,8 +158,9 @@ static void put_summary(lp_report *report, const void *path) {
   for (size_t index = 0; index < count; index++) {
     put_excerpt(report, &table, &excerpts[index]);
   }
+  bool has_spans = put_worst_span(report);
   if (path != NULL) {
-    put_closing(&report->sink, path);
+    put_closing(&report->sink, path, has_spans);
   }
 }
 

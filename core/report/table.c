@@ -174,6 +174,9 @@ lp_row lp_figures_row(const lp_report *report, const lp_figures *figures,
   if (figures->collector_ns > 0) {
     cells[LP_COLUMN_COLLECTOR] = lp_time_cell(report, figures->collector_ns);
   }
+  if (figures->suspended_ns > 0) {
+    cells[LP_COLUMN_SUSPENDED] = lp_time_cell(report, figures->suspended_ns);
+  }
   if (figures->bytes > 0 || figures->allocations > 0) {
     cells[LP_COLUMN_BYTES] = lp_format_bytes(figures->bytes);
     cells[LP_COLUMN_ALLOCATIONS] = lp_format_count(figures->allocations);

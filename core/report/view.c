@@ -1,8 +1,8 @@
 #include "report/view.h"
 
 #include "os/files.h"
+#include "profile/patterns.h"
 
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -210,31 +210,9 @@ void lineprof_view_free(lineprof_view *view) {
   }
 }
 
-/* As a glob, a name such as "pages/[id]" would not match itself. */
-static bool matches(const char *glob, const char *name) {
-  return strcmp(glob, name) == 0 || fnmatch(glob, name, FNM_LEADING_DIR) == 0;
-}
-
-bool lp_pattern_matches(const lp_pattern *pattern, const char *name) {
-  const char *glob = pattern->glob;
-  /* A longer name is a label, and trying each of its tails would be slow. */
-  bool has_tails = strnlen(name, PATH_MAX) < PATH_MAX;
-  /* "test*" means files, and not everything under /home/tester. */
-  bool names_files = strpbrk(glob, "*?") != NULL && strchr(glob, '/') == NULL;
-  for (const char *tail = name; tail != NULL;) {
-    const char *slash = has_tails ? strchr(tail, '/') : NULL;
-    if ((tail == name || slash == NULL || !names_files) &&
-        matches(glob, tail)) {
-      return true;
-    }
-    tail = slash == NULL ? NULL : slash + 1;
-  }
-  return false;
-}
-
 static bool any_matches(const lp_pattern *pattern, const lp_source *source) {
   for (; source != NULL && pattern != NULL; pattern = pattern->next) {
-    if (lp_pattern_matches(pattern, source->name)) {
+    if (lp_path_matches(pattern->glob, source->name)) {
       return true;
     }
   }

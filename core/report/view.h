@@ -54,12 +54,6 @@ extern const lp_setting_info lp_setting_table[LP_SETTING_COUNT];
 /* Returns a copy that borrows the strings, or the defaults for NULL. */
 lineprof_view lp_view_or_default(const lineprof_view *view);
 
-/*
- * Whether a glob matches a path, the end of it, or a directory in it. A label
- * is matched like a path.
- */
-bool lp_pattern_matches(const lp_pattern *pattern, const char *name);
-
 /* Whether the filters let a source through. NULL stands for native code. */
 bool lp_view_shows(const lineprof_view *view, const lp_source *source);
 

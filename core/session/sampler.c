@@ -5,7 +5,8 @@
 
 enum {
   WATCH_FACTOR = 4, /* looking for waits needs fewer looks than sampling */
-  CALM_FACTOR = 3   /* and fewer still while there are none */
+  SPAN_FACTOR = 2,
+  CALM_FACTOR = 3 /* and fewer still while there are none */
 };
 
 static bool is_sampled(const lp_sampler *sampler) {
@@ -88,6 +89,9 @@ void lp_sampler_settle(lp_sampler *sampler) {
       lp_pace_add_cost(&sampler->pace, lp_wall_time() - start);
     }
   }
+  if (is_sampled(sampler)) {
+    lp_look_at_suspended(sampler);
+  }
 }
 
 void lp_sampler_switch(lp_sampler *sampler, bool on) {
@@ -140,6 +144,10 @@ static int64_t look_interval(const lp_sampler *sampler, int64_t now) {
     /* Short resumptions need looks too, but a long pause must stay cheap. */
     return sampler->on ? interval : lp_larger(interval, LP_MILLISECOND);
   }
+  /* A wait that no look falls in would leave its span unexplained. */
+  if (sampler->pace.serves_spans) {
+    return interval * SPAN_FACTOR;
+  }
   interval = lp_larger(lp_smaller(interval * WATCH_FACTOR, LP_LONGEST_INTERVAL),
                        interval);
   return now < sampler->calm_from ? interval : interval * CALM_FACTOR;
@@ -159,6 +167,7 @@ int64_t lp_sampler_look(lp_sampler *sampler, int64_t now, bool held) {
     lp_ticks_book_kept(sampler);
     int64_t start = lp_own_cpu_time();
     lp_ticks_look_for_wait(sampler);
+    lp_look_at_suspended(sampler);
     lp_pace_add_copying(&sampler->pace, lp_own_cpu_time() - start);
   } else if (sampler->on) {
     sample_position(sampler);

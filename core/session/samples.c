@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "record/frames.h"
+#include "record/spans.h"
 
 /* ---- Claiming time ----------------------------------------------------- */
 
@@ -70,4 +71,19 @@ void lp_add_pending(lp_sampler *sampler, lineprof_sample sample) {
   sampler->pending[count - 1].time_ns += sample.time_ns;
   sampler->pending[count - 1].count += sample.count;
   sampler->pending_count = count;
+}
+
+void lp_look_at_suspended(lp_sampler *sampler) {
+  const lineprof_host *host = sampler->host;
+  lineprof_recorder *recorder = sampler->recorder;
+  size_t count = host->trace_suspended ? lp_spans_looks_due(recorder) : 0;
+  while (count-- > 0) {
+    const void *coroutine = lp_spans_next_absent(recorder);
+    lp_trace_begin(recorder);
+    if (coroutine != NULL &&
+        host->trace_suspended(host->context, coroutine) == LINEPROF_TRACED) {
+      lp_trace_finish(recorder);
+      lp_spans_found(recorder, coroutine);
+    }
+  }
 }

@@ -97,4 +97,7 @@ void lp_book_row(lp_sampler *sampler, int row, lineprof_sample sample);
 void lp_add_pending(lp_sampler *sampler, lineprof_sample sample);
 void lp_place_pending(lp_sampler *sampler);
 
+/* Finds where some coroutines with open spans were, in the last samples. */
+void lp_look_at_suspended(lp_sampler *sampler);
+
 #endif

@@ -5,6 +5,7 @@
 #include "os/wakeup.h"
 #include "record/causes.h"
 #include "record/intervals.h"
+#include "record/marks.h"
 #include "session/ticks.h"
 
 #include <errno.h>
@@ -46,8 +47,7 @@ void lineprof_session_unlock(lineprof_session *session) {
   errno = saved_errno;
 }
 
-/* Locks the session for work that reads the figures, or stops the clock. */
-static void lock_up_to_date(lineprof_session *session) {
+void lp_session_lock_up_to_date(lineprof_session *session) {
   lineprof_session_hold(session);
   if (session->host.catch_up && session->recording && !session->lock_depth) {
     session->host.catch_up(session->host.context);
@@ -84,7 +84,7 @@ static void follow_wishes(lineprof_session *session) {
 }
 
 static void set_wish(lineprof_session *session, bool *wish, bool value) {
-  lock_up_to_date(session);
+  lp_session_lock_up_to_date(session);
   session->begun |= value && wish == &session->resumed;
   session->wrapped_ran |= value && wish == &session->wrapped_running;
   *wish = value;
@@ -141,6 +141,9 @@ static lineprof_profile *take_snapshot(lineprof_session *session,
   lineprof_profile *profile =
       lineprof_recorder_snapshot(session->recorder, error);
   lineprof_add_stack(session->recorder, &rest, 1, -rest_ns, 0);
+  if (!session->windows.is_open) {
+    lp_series_next_era(session->recorder);
+  }
   return profile;
 }
 
@@ -161,6 +164,7 @@ static lineprof_profile *finish(lineprof_session *session,
   follow_wishes(session);
   note_if_never_wrapped(session);
   lp_windows_end(&session->windows);
+  lp_marks_note_unused(session->recorder);
   lineprof_error cause;
   lineprof_profile *profile = take_snapshot(session, &cause);
   if (profile == NULL) {
@@ -206,6 +210,7 @@ static void follow_toggle(lineprof_session *session) {
   } else {
     /* What allocated in the last window has no place in this one. */
     lp_causes_forget(session->recorder);
+    lp_series_next_era(session->recorder);
     lp_windows_open(&session->windows);
   }
 }
@@ -234,7 +239,7 @@ void lp_session_request(lineprof_session *session, unsigned requests) {
 }
 
 void lp_session_serve(lineprof_session *session) {
-  lock_up_to_date(session);
+  lp_session_lock_up_to_date(session);
   unsigned requests = atomic_exchange(&session->requests, 0);
   if (requests & LP_REQUEST_RESET) {
     start_again_in_child(session);
@@ -290,13 +295,14 @@ static void leave_closed_gate(void *session) {
 }
 
 void lp_session_keep_gate(lineprof_session *session) {
+  session->recorder->session = session;
   session->recorder->gate.keeper =
       (lp_gate_keeper){enter_closed_gate, leave_closed_gate, session};
 }
 
 lineprof_profile *lp_session_snapshot(lineprof_session *session,
                                       lineprof_error *error) {
-  lock_up_to_date(session);
+  lp_session_lock_up_to_date(session);
   lineprof_profile *profile = take_snapshot(session, error);
   lineprof_session_unlock(session);
   return profile;
@@ -304,7 +310,7 @@ lineprof_profile *lp_session_snapshot(lineprof_session *session,
 
 lineprof_profile *lp_session_stop(lineprof_session *session,
                                   lineprof_error *error) {
-  lock_up_to_date(session);
+  lp_session_lock_up_to_date(session);
   lineprof_profile *profile = finish(session, error);
   session->stopped = true;
   lineprof_session_unlock(session);

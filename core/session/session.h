@@ -75,6 +75,9 @@ static inline bool lp_session_needs_no_vm(const lineprof_session *session) {
 /* Has events take the mutex while the recorder's gate is closed. */
 void lp_session_keep_gate(lineprof_session *session);
 
+/* Locks the session for work that reads the figures, or stops the clock. */
+void lp_session_lock_up_to_date(lineprof_session *session);
+
 /* Posts requests and interrupts the VM. The mutex is held. */
 void lp_session_request(lineprof_session *session, unsigned requests);
 

@@ -72,13 +72,22 @@ static bool check_host(const lineprof_host *host, lineprof_error *error) {
                                    "LINEPROF_TIMING_THREAD `position` too");
 }
 
-static bool check_options(const lineprof_engine *engine,
+static bool check_options(const lineprof_host *host,
                           const lineprof_options *options,
                           lineprof_error *error) {
+  const lineprof_engine *engine = &host->engine;
   const char *name = engine->name != NULL ? engine->name : "hook";
   const char *runtime = engine->runtime != NULL ? engine->runtime : "this host";
   const char *wanted = options->values[LP_OPTION_ENGINE];
   unsigned memory = LINEPROF_MEASURES_ALLOCATIONS | LINEPROF_MEASURES_HEAP;
+  if (options->values[LP_OPTION_SPAN] != NULL &&
+      host->timing != LINEPROF_TIMING_EVENTS && !host->follows_span_option) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                         "the %s engine of %s sees no calls, so it cannot "
+                         "follow the option 'span'; choose another engine, or "
+                         "mark the span in the program",
+                         name, runtime);
+  }
   if (strcmp(wanted, "auto") != 0 && strcmp(wanted, name) != 0) {
     return lineprof_fail(error, LINEPROF_ERROR_USAGE,
                          "%s has no %s engine; use engine=%s", runtime, wanted,
@@ -121,8 +130,7 @@ lineprof_session *lineprof_session_start(const lineprof_host *host,
          host->size < sizeof *host ? host->size : sizeof *host);
   lp_mutex_init(&session->mutex);
   if (!check_host(&session->host, error) ||
-      !check_options(&session->host.engine, copy, error) ||
-      !set_up(session, error)) {
+      !check_options(&session->host, copy, error) || !set_up(session, error)) {
     lineprof_session_free(session);
     return NULL;
   }

@@ -3,7 +3,7 @@
 # Such a library links lineprof_forwarders in place of lineprof_runtime.
 
 # The functions are whatever the headers declare, so no list has to be kept up.
-set(headers fast.h host.h report.h session.h simple.h)
+set(headers fast.h host.h report.h session.h simple.h spans.h)
 list(TRANSFORM headers PREPEND "${PROJECT_SOURCE_DIR}/include/lineprof/")
 list(APPEND headers "${CMAKE_CURRENT_SOURCE_DIR}/os/disguise.h")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})

@@ -11,6 +11,9 @@
  */
 #define PACE INT64_C(16000)
 
+/* Once there are spans: a frame of 16 ms then has samples to explain it. */
+#define LONGEST_FOR_SPANS (2 * LP_MILLISECOND)
+
 /* A short run gets more, about 200 in 50 ms: no interval is a larger part. */
 enum { LEAST_PARTS = 100 };
 
@@ -38,12 +41,22 @@ static void set_interval(lp_pace *pace) {
     interval = lp_larger(lp_smaller(interval, pace->sampled_ns / LEAST_PARTS),
                          SHORTEST_INTERVAL);
   }
+  if (pace->serves_spans && pace->rate == 0) {
+    interval = lp_smaller(interval, LONGEST_FOR_SPANS);
+  }
   pace->interval = lp_larger(interval, rest_after(pace, pace->placing_ns));
 }
 
 void lp_pace_start(lp_pace *pace, int64_t rate) {
   *pace = (lp_pace){.rate = rate, .random = (uint64_t)lp_wall_time()};
   set_interval(pace);
+}
+
+void lp_pace_serve_spans(lp_pace *pace) {
+  if (!pace->serves_spans) {
+    pace->serves_spans = true;
+    set_interval(pace);
+  }
 }
 
 void lp_pace_add_time(lp_pace *pace, int64_t time_ns) {

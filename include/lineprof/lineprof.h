@@ -37,5 +37,6 @@
 #include <lineprof/report.h>
 #include <lineprof/session.h>
 #include <lineprof/simple.h>
+#include <lineprof/spans.h>
 
 #endif

@@ -46,6 +46,15 @@ LINEPROF_API bool lineprof_lua_running(struct lua_State *state);
 LINEPROF_API void lineprof_lua_pause(struct lua_State *state);
 LINEPROF_API void lineprof_lua_resume(struct lua_State *state);
 
+/*
+ * Begins a span that belongs to this very thread, or returns 0 if nothing is
+ * being recorded. Any thread can finish it; see spans.h.
+ */
+LINEPROF_API lineprof_span lineprof_lua_span_begin(struct lua_State *state,
+                                                   const char *name);
+LINEPROF_API void lineprof_lua_span_finish(struct lua_State *state,
+                                           lineprof_span span);
+
 /* Returns everything recorded so far. Recording goes on. */
 LINEPROF_API lineprof_profile *lineprof_lua_snapshot(struct lua_State *state,
                                                      lineprof_error *error);

@@ -116,6 +116,15 @@ typedef struct lineprof_host {
   lineprof_activity (*keep)(void *context, const lineprof_registers *registers,
                             unsigned slot);
   lineprof_tracing (*trace_kept)(void *context, unsigned slot);
+
+  /*
+   * For spans: lists the stack of a coroutine, or says LINEPROF_TRACE_LATER if
+   * that is not suspended or cannot be read. Like `trace`, it runs anywhere.
+   */
+  lineprof_tracing (*trace_suspended)(void *context, const void *coroutine);
+
+  /* A sampled host opens spans for the functions of lineprof_is_span. */
+  bool follows_span_option;
 } lineprof_host;
 
 /* In a callback: whether the VM's own call led here, so that it cannot move. */

@@ -78,7 +78,8 @@ endfunction()
 set(host_specs
     calls clocks control_flow coroutines debug_library encodings endings errors
     fork generated instructions interpreter libraries limits memory names
-    other_hooks sampling signals snapshots sources start_stop time versions wrap)
+    other_hooks sampling signals snapshots sources spans start_stop time
+    versions wrap)
 list(JOIN host_specs "|" host_specs)
 file(GLOB_RECURSE specs CONFIGURE_DEPENDS spec/*_spec.lua
      "${PROJECT_SOURCE_DIR}/tests/package/*_spec.lua")

@@ -1,4 +1,5 @@
-foreach(name environment events bulk counters model options calibration faults simple)
+foreach(name environment events bulk counters model options calibration faults
+             simple spans)
   add_executable(record_${name}_test ${name}_test.c fixture.c)
   lineprof_configure(record_${name}_test)
   target_include_directories(record_${name}_test

@@ -1,6 +1,7 @@
 #include "fixture.h"
 
 #include "base/text.h"
+#include "profile/patterns.h"
 #include "report/numbers.h"
 #include "report/view.h"
 
@@ -78,8 +79,7 @@ static void numbers_round_into_the_next_unit(void **state) {
 }
 
 static bool matches(const char *glob) {
-  return lp_pattern_matches(&(lp_pattern){NULL, glob},
-                            "/home/tester/src/pl/[id].lua");
+  return lp_path_matches(glob, "/home/tester/src/pl/[id].lua");
 }
 
 static void globs_match_paths_ends_and_directories(void **state) {

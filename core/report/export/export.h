@@ -11,6 +11,7 @@ lp_report_body lp_put_folded;
 lp_report_body lp_put_lcov;
 lp_report_body lp_put_pprof;
 lp_report_body lp_put_speedscope;
+lp_report_body lp_put_trace;
 
 /* Whether a tracefile would list any file. */
 bool lp_lcov_has_files(const lineprof_profile *profile,

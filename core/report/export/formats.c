@@ -1,5 +1,6 @@
 /* The table of exports, and what each needs of a profile. */
 #include "report/advice.h"
+#include "report/excess.h"
 #include "report/export/export.h"
 #include "report/format.h"
 
@@ -78,6 +79,13 @@ static bool write_dprof(const lineprof_profile *profile,
   return write_whole(lp_put_dprof, profile, view, out, error);
 }
 
+static bool write_trace(const lineprof_profile *profile,
+                        const lineprof_view *view, FILE *out,
+                        lineprof_error *error) {
+  return lp_require_spans(profile, error) &&
+         write_whole(lp_put_trace, profile, view, out, error);
+}
+
 static bool write_lcov(const lineprof_profile *profile,
                        const lineprof_view *view, FILE *out,
                        lineprof_error *error) {
@@ -104,6 +112,7 @@ const lp_format lp_export_formats[] = {
     {"pprof", "stacks by line, for go tool pprof", write_pprof, true},
     {"speedscope", "the call tree, for speedscope", write_speedscope, false},
     {"folded", "stacks, for flamegraph.pl", write_folded, false},
+    {"trace", "spans over time, for Perfetto", write_trace, false},
     {"lcov", "coverage of lines and functions, for genhtml", write_lcov, false},
     {"dprof", "a trace of calls, for Perl's dprofpp", write_dprof, false},
     {0},

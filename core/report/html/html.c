@@ -6,51 +6,21 @@
 
 #include "profile/layout.h"
 #include "report/header.h"
-
-#include <stdlib.h>
-
-/* With "<" escaped, no text can end the element that holds the data. */
-static void put_characters(lp_sink *sink, lp_text text) {
-  while (text.size > 0) {
-    uint32_t character = lp_take_character(&text);
-    if (character < ' ' || character == '<' || character == '"' ||
-        character == '\\' || (character >= 0x7F && character <= 0x9F)) {
-      lp_put_format(sink, "\\u%04x", character);
-    } else {
-      lp_put_utf8(sink, character);
-    }
-  }
-}
-
-static void put_text(lp_sink *sink, const char *before, const char *text) {
-  lp_put(sink, before);
-  lp_put_char(sink, '"');
-  put_characters(sink, lp_text_of(text));
-  lp_put_char(sink, '"');
-}
-
-static void put_integer(lp_sink *sink, const char *before, int64_t value) {
-  lp_put(sink, before);
-  lp_put_integer(sink, value);
-}
-
-static void put_boolean(lp_sink *sink, const char *before, bool value) {
-  lp_put(sink, before);
-  lp_put(sink, value ? "true" : "false");
-}
+#include "report/html/data.h"
+#include "report/html/spans.h"
 
 /* The last two are left out where they are zero. */
 static void put_figures(lp_sink *sink, const lp_figures *figures) {
-  put_integer(sink, ",[", figures->hits);
-  put_integer(sink, ",", figures->self_ns);
-  put_integer(sink, ",", figures->total_ns);
-  put_integer(sink, ",", figures->own_ns);
-  put_integer(sink, ",", figures->collector_ns);
-  put_integer(sink, ",", figures->bytes);
-  put_integer(sink, ",", figures->allocations);
+  lp_html_integer(sink, ",[", figures->hits);
+  lp_html_integer(sink, ",", figures->self_ns);
+  lp_html_integer(sink, ",", figures->total_ns);
+  lp_html_integer(sink, ",", figures->own_ns);
+  lp_html_integer(sink, ",", figures->collector_ns);
+  lp_html_integer(sink, ",", figures->bytes);
+  lp_html_integer(sink, ",", figures->allocations);
   if (figures->uncounted || figures->compiled_ns > 0) {
-    put_integer(sink, ",", figures->uncounted);
-    put_integer(sink, ",", figures->compiled_ns);
+    lp_html_integer(sink, ",", figures->uncounted);
+    lp_html_integer(sink, ",", figures->compiled_ns);
   }
   lp_put_char(sink, ']');
 }
@@ -58,59 +28,41 @@ static void put_figures(lp_sink *sink, const lp_figures *figures) {
 static void put_calls(lp_report *report, int callee, lp_calls counted) {
   lp_sink *sink = &report->sink;
   lp_calls calls = lp_true_calls(report, callee, counted);
-  put_integer(sink, ",[", calls.all);
-  put_integer(sink, ",", calls.tail);
-  put_integer(sink, ",", calls.recursive);
+  lp_html_integer(sink, ",[", calls.all);
+  lp_html_integer(sink, ",", calls.tail);
+  lp_html_integer(sink, ",", calls.recursive);
   lp_put_char(sink, ']');
 }
 
 /* The page shows the terminal's header, so that no warning is missed in one. */
-static void put_header(lp_report *report) {
-  char *header = NULL;
-  size_t size = 0;
-  FILE *memory = open_memstream(&header, &size);
-  if (memory == NULL) {
-    report->out_of_memory = true;
-    return;
-  }
-  lp_sink page = report->sink;
-  lineprof_error error;
-  report->color = false;
-  lp_sink_open(&report->sink, memory);
+static void put_header(lp_report *report, const void *context) {
+  (void)context;
   lp_put_header(report);
-  bool whole = lp_sink_close(&report->sink, &error);
-  report->sink = page;
-  if (fclose(memory) == 0 && whole && header != NULL) {
-    put_text(&report->sink, ",\"header\":", header);
-  } else {
-    report->out_of_memory = true;
-  }
-  free(header);
 }
 
 static void put_run(lp_report *report) {
   lp_sink *sink = &report->sink;
-  put_text(sink, "{\"command\":", report->profile->command);
-  put_text(sink, ",\"runtime\":", report->profile->runtime);
+  lp_html_text(sink, "{\"command\":", report->profile->command);
+  lp_html_text(sink, ",\"runtime\":", report->profile->runtime);
   if (report->profile->language != NULL) {
-    put_text(sink, ",\"language\":", report->profile->language);
+    lp_html_text(sink, ",\"language\":", report->profile->language);
   }
-  put_header(report);
-  put_integer(sink, ",\"programNs\":", report->totals.program_ns);
-  put_integer(sink, ",\"noiseNs\":", lp_noise_floor(report));
-  put_text(sink, ",\"unit\":", report->unit.name);
-  put_integer(sink, ",\"stepNs\":", report->unit.step_ns);
-  put_integer(sink, ",\"decimals\":", report->unit.decimals);
-  put_boolean(sink,
-              ",\"hasCounts\":", lp_measured(report, LINEPROF_MEASURES_COUNTS));
-  put_boolean(sink, ",\"hasRecursion\":",
-              lp_measured(report, LINEPROF_MEASURES_RECURSION));
-  put_boolean(sink, ",\"hasCollector\":",
-              lp_measured(report, LINEPROF_MEASURES_COLLECTOR));
-  put_boolean(sink, ",\"hasCompiler\":",
-              lp_measured(report, LINEPROF_MEASURES_COMPILER));
-  put_boolean(sink, ",\"hasAllocations\":",
-              lp_measured(report, LINEPROF_MEASURES_ALLOCATIONS));
+  lp_html_rendered(report, ",\"header\":", put_header, NULL);
+  lp_html_integer(sink, ",\"programNs\":", report->totals.program_ns);
+  lp_html_integer(sink, ",\"noiseNs\":", lp_noise_floor(report));
+  lp_html_text(sink, ",\"unit\":", report->unit.name);
+  lp_html_integer(sink, ",\"stepNs\":", report->unit.step_ns);
+  lp_html_integer(sink, ",\"decimals\":", report->unit.decimals);
+  lp_html_boolean(
+      sink, ",\"hasCounts\":", lp_measured(report, LINEPROF_MEASURES_COUNTS));
+  lp_html_boolean(sink, ",\"hasRecursion\":",
+                  lp_measured(report, LINEPROF_MEASURES_RECURSION));
+  lp_html_boolean(sink, ",\"hasCollector\":",
+                  lp_measured(report, LINEPROF_MEASURES_COLLECTOR));
+  lp_html_boolean(sink, ",\"hasCompiler\":",
+                  lp_measured(report, LINEPROF_MEASURES_COMPILER));
+  lp_html_boolean(sink, ",\"hasAllocations\":",
+                  lp_measured(report, LINEPROF_MEASURES_ALLOCATIONS));
   lp_put_char(sink, '}');
 }
 
@@ -121,15 +73,15 @@ static void put_source(lp_report *report, size_t index) {
   lp_sink *sink = &report->sink;
   int source = (int)index;
   bool shown = lp_shows_source(report, source);
-  put_text(sink, "[", report->names[index].path);
-  put_text(sink, ",", report->names[index].brief);
-  put_boolean(sink, ",", shown);
+  lp_html_text(sink, "[", report->names[index].path);
+  lp_html_text(sink, ",", report->names[index].brief);
+  lp_html_boolean(sink, ",", shown);
   put_figures(sink, &report->totals.sources[index].figures);
   int64_t count = shown ? lp_count_text_lines(report, source) : 0;
   lp_put(sink, ",[");
   for (int64_t line = 1; line <= count; line++) {
     lp_put(sink, line > 1 ? ",\"" : "\"");
-    put_characters(sink, lp_line_text(report, source, line));
+    lp_html_characters(sink, lp_line_text(report, source, line));
     lp_put_char(sink, '"');
   }
   lp_put_char(sink, ']');
@@ -138,11 +90,11 @@ static void put_source(lp_report *report, size_t index) {
 static void put_function(lp_report *report, size_t index) {
   lp_sink *sink = &report->sink;
   const lp_function *function = &report->profile->functions[index];
-  put_text(sink, "[", function->name);
-  put_text(sink, ",", lp_kind_names[function->kind]);
-  put_boolean(sink, ",", lp_shows_source(report, function->source));
-  put_integer(sink, ",", function->source);
-  put_integer(sink, ",", function->first_line);
+  lp_html_text(sink, "[", function->name);
+  lp_html_text(sink, ",", lp_kind_names[function->kind]);
+  lp_html_boolean(sink, ",", lp_shows_source(report, function->source));
+  lp_html_integer(sink, ",", function->source);
+  lp_html_integer(sink, ",", function->first_line);
   put_figures(sink, &report->totals.functions[index].figures);
   put_calls(report, (int)index, report->totals.functions[index].calls);
 }
@@ -155,21 +107,21 @@ static void put_line(lp_report *report, size_t index) {
   if (!lp_shows_source(report, line->source)) {
     return;
   }
-  put_integer(sink, "", line->function);
-  put_integer(sink, ",", line->line);
+  lp_html_integer(sink, "", line->function);
+  lp_html_integer(sink, ",", line->line);
   put_figures(sink, &line->figures);
   lp_put(sink, ",[");
   for (size_t place = 0; place < line->callee_count; place++) {
     const lp_callee *callee = &line->callees[place];
-    put_integer(sink, place > 0 ? ",[" : "[", callee->function);
-    put_integer(sink, ",", callee->time_ns);
+    lp_html_integer(sink, place > 0 ? ",[" : "[", callee->function);
+    lp_html_integer(sink, ",", callee->time_ns);
     put_calls(report, callee->function, callee->calls);
     lp_put_char(sink, ']');
   }
   lp_put_char(sink, ']');
   for (size_t place = 0; place < line->reason_count; place++) {
-    put_text(sink, ",[", line->reasons[place].text);
-    put_integer(sink, ",", line->reasons[place].count);
+    lp_html_text(sink, ",[", line->reasons[place].text);
+    lp_html_integer(sink, ",", line->reasons[place].count);
     lp_put_char(sink, ']');
   }
 }
@@ -177,10 +129,10 @@ static void put_line(lp_report *report, size_t index) {
 static void put_edge(lp_report *report, size_t index) {
   lp_sink *sink = &report->sink;
   const lp_edge *edge = &report->profile->edges[index];
-  put_integer(sink, "[", edge->caller);
-  put_integer(sink, ",", edge->line);
-  put_integer(sink, ",", edge->callee);
-  put_integer(sink, ",", edge->entry_ns);
+  lp_html_integer(sink, "[", edge->caller);
+  lp_html_integer(sink, ",", edge->line);
+  lp_html_integer(sink, ",", edge->callee);
+  lp_html_integer(sink, ",", edge->entry_ns);
   put_calls(report, edge->callee,
             (lp_calls){edge->calls, edge->tail_calls, edge->recursive_calls});
 }
@@ -188,10 +140,10 @@ static void put_edge(lp_report *report, size_t index) {
 static void put_node(lp_report *report, size_t index) {
   lp_sink *sink = &report->sink;
   const lp_node *node = &report->profile->nodes[index];
-  put_integer(sink, "[", node->parent);
-  put_integer(sink, ",", node->function);
-  put_integer(sink, ",", node->line);
-  put_integer(sink, ",", node->self_ns);
+  lp_html_integer(sink, "[", node->parent);
+  lp_html_integer(sink, ",", node->function);
+  lp_html_integer(sink, ",", node->line);
+  lp_html_integer(sink, ",", node->self_ns);
 }
 
 static void put_list(lp_report *report, const char *key, size_t count,
@@ -208,8 +160,8 @@ static void put_list(lp_report *report, const char *key, size_t count,
 static void put_ranking(lp_sink *sink, const char *key, lp_ranking ranking) {
   lp_put_format(sink, ",\n\"%s\":[", key);
   for (size_t place = 0; place < ranking.count; place++) {
-    put_integer(sink, place > 0 ? "," : "",
-                (int64_t)ranking.items[place].index);
+    lp_html_integer(sink, place > 0 ? "," : "",
+                    (int64_t)ranking.items[place].index);
   }
   lp_put_char(sink, ']');
 }
@@ -226,6 +178,7 @@ static void put_page(lp_report *report, const void *context) {
   put_list(report, "lines", report->totals.line_count, put_line);
   put_list(report, "edges", profile->edge_count, put_edge);
   put_list(report, "nodes", profile->node_count, put_node);
+  lp_html_spans(report);
   put_ranking(sink, "rankedLines", lp_rank_lines(report));
   put_ranking(sink, "rankedFunctions", lp_rank_functions(report, LP_BY_SELF));
   put_ranking(sink, "rankedSources", lp_rank_sources(report));

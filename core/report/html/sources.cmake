@@ -23,7 +23,7 @@ list(TRANSFORM libraries PREPEND "${LINEPROF_CODEMIRROR}/")
 
 # Each module comes after those that it imports.
 set(modules dom profile numbers route rows columns links highlight tables calls
-            listing source frames flame summary main)
+            listing source frames flame summary spans main)
 list(TRANSFORM modules REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/page/\\0.js")
 
 set(template "${CMAKE_CURRENT_LIST_DIR}/page/page.html")
@@ -39,4 +39,5 @@ add_custom_command(
           "${LINEPROF_CODEMIRROR_LICENCE}" ${libraries} ${modules}
   COMMENT "Putting the HTML report's page together"
   VERBATIM)
-target_sources(lineprof_views PRIVATE report/html/html.c "${embedded}")
+target_sources(lineprof_views PRIVATE report/html/data.c report/html/html.c
+                                      report/html/spans.c "${embedded}")

@@ -1,63 +1,38 @@
 #include "report/terminal/choice.h"
 
+#include "profile/patterns.h"
 #include "report/advice.h"
 #include "report/annotate.h"
 #include "report/header.h"
 #include "report/terminal/grid.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* ---- Picking ----------------------------------------------------------- */
 
-/* "FILE:LINE", taken apart. Without that form, `file.glob` is NULL. */
-typedef struct place {
-  lp_pattern file;
-  long line;
-} place;
-
-static place read_place(lp_report *report, const char *wanted) {
-  const char *colon = strrchr(wanted, ':');
-  if (colon == NULL || colon[1] == '\0' ||
-      colon[1 + strspn(colon + 1, "0123456789")] != '\0') {
-    return (place){0};
-  }
-  const char *file =
-      lp_arena_bytes(&report->arena, wanted, (size_t)(colon - wanted));
-  report->out_of_memory |= file == NULL;
-  return (place){{.glob = file}, strtol(colon + 1, NULL, 10)};
-}
-
-/* People know "parser.parse" and "Parser:parse" as "parse". */
-static bool has_name(const lp_function *function, const char *wanted) {
-  const char *name = function->name;
-  const char *last = name;
-  for (const char *next = name; *next != '\0'; next++) {
-    last = *next == '.' || *next == ':' ? next + 1 : last;
-  }
-  return strcmp(name, wanted) == 0 || strcmp(last, wanted) == 0 ||
-         fnmatch(wanted, name, 0) == 0;
-}
-
-static bool is_at(const lp_report *report, const lp_function *function,
-                  const place *wanted) {
+/* A file can be named as reports show it too, which may end in "#2". */
+static bool is_chosen(const lp_report *report, const lp_function *function,
+                      const lp_function_pattern *wanted) {
   int source = function->source;
-  return wanted->file.glob != NULL && source != LP_NONE &&
-         function->first_line == wanted->line &&
-         (strcmp(wanted->file.glob, report->names[source].brief) == 0 ||
-          lp_pattern_matches(&wanted->file,
-                             report->profile->sources[source].name));
+  if (source == LP_NONE) {
+    return lp_function_matches(wanted, function->name, NULL, 0);
+  }
+  return lp_function_matches(wanted, function->name,
+                             report->profile->sources[source].name,
+                             function->first_line) ||
+         (wanted->file != NULL && function->first_line == wanted->line &&
+          strcmp(wanted->file, report->names[source].brief) == 0);
 }
 
 static void keep_chosen(lp_report *report, lp_ranking *ranking) {
-  const char *wanted = report->view.function;
-  place where = read_place(report, wanted);
+  lp_function_pattern wanted;
   size_t kept = 0;
+  report->out_of_memory |=
+      !lp_read_function_pattern(&wanted, report->view.function, &report->arena);
   for (size_t rank = 0; rank < ranking->count; rank++) {
-    const lp_function *function =
-        &report->profile->functions[ranking->items[rank].index];
-    if (has_name(function, wanted) || is_at(report, function, &where)) {
+    size_t index = ranking->items[rank].index;
+    if (is_chosen(report, &report->profile->functions[index], &wanted)) {
       ranking->items[kept++] = ranking->items[rank];
     }
   }

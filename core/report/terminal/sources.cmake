@@ -8,4 +8,5 @@ target_sources(
           report/terminal/grid.c
           report/terminal/heap.c
           report/terminal/jit.c
+          report/terminal/spans.c
           report/terminal/tree.c)

@@ -12,6 +12,8 @@ bool lp_write_tree(const lineprof_profile *profile, const lineprof_view *view,
 bool lp_write_bytecode(const lineprof_profile *profile,
                        const lineprof_view *view, FILE *out,
                        lineprof_error *error);
+bool lp_write_spans(const lineprof_profile *profile, const lineprof_view *view,
+                    FILE *out, lineprof_error *error);
 bool lp_write_jit(const lineprof_profile *profile, const lineprof_view *view,
                   FILE *out, lineprof_error *error);
 

@@ -8,12 +8,13 @@
 ---@field out? string Save the profile as this file when recording ends.
 ---@field listing? string Write the annotated source here; - is standard error.
 ---@field quiet? boolean Print no summary.
----@field engine? "auto"|"dispatch"|"hook"|"sample" How to measure.
+---@field engine? "auto"|"dispatch"|"hook"|"sample"|"remote" How to measure.
 ---@field clock? "wall"|"cpu" Wall time includes waiting; CPU time does not.
 ---@field memory? boolean Also record allocations and the size of the heap.
 ---@field live? boolean Also record what each line keeps alive. Implies memory.
 ---@field rate? integer Sample this often a second, instead of backing off.
 ---@field wrapped? boolean Record only inside functions given to `wrap`.
+---@field span? string|string[] Make each call of these functions a span.
 ---@field delay? number Wait this many seconds before recording.
 ---@field every? number Seconds between saved snapshots.
 ---@field signal? "USR1"|"USR2"|"HUP"|"QUIT"|"WINCH"|"PROF" Toggles recording.
@@ -52,6 +53,13 @@ function Profile:json(view) end
 ---@return true
 function Profile:save(path) end
 
+---One frame, request or job. It can be a to-be-closed variable.
+---@class lineprof.Span
+local Span = {}
+
+---Ends the span. Calling it again does nothing.
+function Span:finish() end
+
 ---A line profiler. It is dormant until `start`, unless LINEPROF is on.
 ---@class lineprof
 ---@field version string Such as "1.0.0".
@@ -81,6 +89,12 @@ function lineprof.resume() end
 ---@return boolean
 ---@nodiscard
 function lineprof.running() end
+
+---Begins a span of the running coroutine. Without a recording it does nothing.
+---@param name string Spans of one name are compared with each other.
+---@return lineprof.Span
+---@nodiscard
+function lineprof.span(name) end
 
 ---Under the option `wrapped`, returns a function that records while `callable`
 ---runs. Otherwise returns `callable` itself.

@@ -1,5 +1,6 @@
 #include "api/module.h"
 
+#include "api/span.h"
 #include "recording/wrap.h"
 
 #include <lineprof/lua.h>
@@ -105,7 +106,8 @@ static void apply_table(lua_State *state, int index, const workspace *held) {
       raise_error(state, "options are named, as in { name = value }");
     }
     const char *name = lua_tostring(state, -2);
-    if (held->view == NULL || !lua_istable(state, -1)) {
+    bool may_repeat = held->view != NULL || strcmp(name, "span") == 0;
+    if (!may_repeat || !lua_istable(state, -1)) {
       apply_value(state, held, name);
       continue;
     }
@@ -227,6 +229,7 @@ static const luaL_Reg functions[] = {{"lineprof.start", start},
                                      {"lineprof.pause", pause_recording},
                                      {"lineprof.resume", resume_recording},
                                      {"lineprof.running", running},
+                                     {"lineprof.span", lp_begin_span},
                                      {"lineprof.wrap", wrap},
                                      {NULL, NULL}};
 static const luaL_Reg methods[] = {{"profile:listing", listing},
@@ -241,6 +244,7 @@ void lp_module_declare(lp_natives *natives) {
       lp_natives_declare(natives, entry->func, entry->name);
     }
   }
+  lp_span_declare(natives);
   lp_natives_declare(natives, lp_call_wrapped, "lineprof.wrap function");
   lp_natives_declare(natives, luaopen_lineprof, "luaopen_lineprof");
 }
@@ -265,6 +269,7 @@ static void register_types(lua_State *state) {
 
 void lp_push_module(lua_State *state) {
   register_types(state);
+  lp_span_register(state);
   push_functions(state, functions);
   lua_pushstring(state, lineprof_version());
   lua_setfield(state, -2, "version");

@@ -200,6 +200,28 @@ void lineprof_lua_resume(lua_State *state) {
   }
 }
 
+lineprof_span lineprof_lua_span_begin(lua_State *state, const char *name) {
+  lp_recording *recording = running(state, NULL);
+  if (recording == NULL) {
+    return 0;
+  }
+  recording->has_spans = true;
+  if (recording->engine->begin_span != NULL) {
+    return recording->engine->begin_span(recording, state, name);
+  }
+  return lineprof_span_open(
+      recording->recorder,
+      &(lineprof_span_info){.name = name,
+                            .coroutine = lp_coroutine_of(recording, state)});
+}
+
+void lineprof_lua_span_finish(lua_State *state, lineprof_span span) {
+  const lp_recording *recording = running(state, NULL);
+  if (recording != NULL) {
+    lineprof_span_finish(recording->recorder, span);
+  }
+}
+
 lineprof_profile *lineprof_lua_snapshot(lua_State *state,
                                         lineprof_error *error) {
   const lp_recording *recording = running(state, error);

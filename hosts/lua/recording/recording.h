@@ -20,6 +20,10 @@ typedef struct lp_engine {
 
   /* A wrapped call has begun or ended on this thread. It may be NULL. */
   void (*wrappers_changed)(lp_recording *recording, lua_State *state);
+
+  /* It may be NULL, if spans learn nothing of frames. */
+  lineprof_span (*begin_span)(lp_recording *recording, lua_State *state,
+                              const char *name);
 } lp_engine;
 
 struct lp_recording {
@@ -39,6 +43,7 @@ struct lp_recording {
   lua_CFunction launcher;
   lua_CFunction finalizer;
 
+  atomic_bool has_spans; /* until then, nothing need be told to them */
   bool wrapped_only;
   const vm_proto *_Atomic wrapper; /* where that is a Lua function */
   lua_State *wrapper_thread;       /* where the outermost wrapped call runs */
@@ -66,6 +71,20 @@ bool lp_recording_has_state(const lp_recording *recording);
 static inline vm_reader lp_reader_of(const lp_recording *recording) {
   return (vm_reader){.copies = !lineprof_vm_is_calling(recording->session),
                      .recorder = recording->recorder};
+}
+
+/* What spans know a thread by, under an engine that is sampled. */
+static inline const void *lp_coroutine_of(const lp_recording *recording,
+                                          const lua_State *thread) {
+  return thread != recording->main ? thread : NULL;
+}
+
+/* For a thread that is being freed. */
+static inline void lp_forget_spans(const lp_recording *recording,
+                                   const lua_State *thread) {
+  if (recording->has_spans) {
+    lineprof_forget_coroutine(recording->recorder, thread);
+  }
 }
 
 /* A state keeps this in its registry. */

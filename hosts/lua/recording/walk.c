@@ -1,5 +1,7 @@
 #include "recording/walk.h"
 
+#include "vm/collector.h"
+
 /* A long walk over copies gives up soon after the VM moves. */
 enum { STEPS_BETWEEN_CHECKS = 64 };
 
@@ -131,6 +133,7 @@ bool lp_walk_trace(lp_walk *walk) {
                         LINEPROF_MEASURES_COLLECTOR;
   lineprof_frame collector = {
       .function = lineprof_row_function(recorder, LINEPROF_ROW_COLLECTOR)};
+  lineprof_add_coroutine(recorder, walk->thread.address);
   while (lp_walk_has_frame(walk)) {
     if (walk->frame.proto != NULL ||
         walk->frame.native != walk->recording->finalizer) {
@@ -143,4 +146,16 @@ bool lp_walk_trace(lp_walk *walk) {
     }
   }
   return !walk->torn;
+}
+
+/* The functions of a thread that is garbage can be freed before it is. */
+lineprof_tracing lp_trace_suspended(void *context, const void *coroutine) {
+  lp_recording *recording = context;
+  vm_reader reader = lp_reader_of(recording);
+  if (!reader.copies && vm_is_garbage(recording->global, coroutine)) {
+    return LINEPROF_TRACE_LATER;
+  }
+  lp_walk walk = lp_walk_start(recording, &reader, (lua_State *)coroutine);
+  return walk.thread.has_yielded && lp_walk_trace(&walk) ? LINEPROF_TRACED
+                                                         : LINEPROF_TRACE_LATER;
 }

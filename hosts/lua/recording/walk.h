@@ -30,6 +30,9 @@ lineprof_frame lp_walk_describe(lp_walk *walk);
 /* Lists the frames that are left for `trace`, and returns false if torn. */
 bool lp_walk_trace(lp_walk *walk);
 
+/* The session's callback of that name. Its context is the recording. */
+lineprof_tracing lp_trace_suspended(void *context, const void *coroutine);
+
 /* Describes one frame in place, for the VM's own thread. */
 lineprof_frame lp_describe(lp_recording *recording, lua_State *thread,
                            const vm_frame *frame);

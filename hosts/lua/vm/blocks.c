@@ -1,5 +1,7 @@
 #include "vm/blocks.h"
 
+#include "vm/collector.h"
+
 bool vm_may_be_closing(const lua_State *main) {
   const raw_thread *thread = RAW_THREAD(main);
 #if LUA_VERSION_NUM == 501
@@ -56,18 +58,6 @@ void vm_each_thread(const lua_State *main,
   }
 }
 
-/* Lua 5.1 lists dead ones too, and frees their metatables before them. */
-static bool is_dead(const raw_global *global, const raw_object *object) {
-#if LUA_VERSION_NUM == 501
-  enum { WHITES = 3 };
-  return object->marks & ~global->current_white & WHITES;
-#else
-  (void)global;
-  (void)object;
-  return false;
-#endif
-}
-
 void vm_each_finalizable(const vm_global *global, size_t count,
                          void (*visit)(void *context, const vm_table *table),
                          void *context) {
@@ -76,7 +66,8 @@ void vm_each_finalizable(const vm_global *global, size_t count,
     const raw_table *metatable =
         object->type == LUA_TTABLE ? ((const raw_table *)object)->metatable
                                    : ((const raw_userdata *)object)->metatable;
-    if (!is_dead(RAW_GLOBAL(global), object)) {
+    /* Lua 5.1 lists dead ones too, and frees their metatables before them. */
+    if (LUA_VERSION_NUM != 501 || !vm_is_garbage(global, object)) {
       visit(context, (const vm_table *)metatable);
     }
   }

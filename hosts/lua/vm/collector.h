@@ -27,6 +27,13 @@ static inline bool vm_is_sweeping(vm_collector collector) {
   return collector.phase >= first && collector.phase < first + count;
 }
 
+/* Whether an object has been found to be garbage, and waits to be freed. */
+static inline bool vm_is_garbage(const vm_global *global, const void *object) {
+  const int whites = VM_IS_CLASSIC ? 0x03 : 0x18;
+  return ((const raw_object *)object)->marks & ~vm_collector_of(global).white &
+         whites;
+}
+
 /* Whether most of its cycles pass over old objects. */
 static inline bool vm_is_generational(vm_collector collector) {
   return LUA_VERSION_NUM == 502 ? collector.mode == 2

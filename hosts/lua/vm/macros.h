@@ -46,14 +46,35 @@
   if (lineprof_entered)                                                        \
   lineprof_wired_enter(LINEPROF_OF(L), L)
 
-#define LINEPROF_LEAVE(L, jumped)                                              \
+#define LINEPROF_LEAVE(L, status)                                              \
   if (LINEPROF_OF(L)->is_awake) {                                              \
-    if (lineprof_entered || (jumped))                                          \
-      lineprof_wired_leave(LINEPROF_OF(L), L, lineprof_entered);               \
+    if (lineprof_entered || (status) != 0)                                     \
+      lineprof_wired_leave(LINEPROF_OF(L), L, lineprof_entered, status);       \
     LINEPROF_STORE(LINEPROF_OF(L), lineprof_era == LINEPROF_OF(L)->era         \
                                        ? lineprof_position                     \
                                        : &lineprof_nowhere);                   \
   }
+
+/* ---- Spans -------------------------------------------------------------- */
+
+/* As frames.h names a frame. */
+#if LUA_VERSION_NUM == 501
+#define LINEPROF_IS_WATCHED(wiring, L, ci)                                     \
+  ((wiring)->watched != NULL &&                                                \
+   (uintptr_t)(wiring)->watched ==                                             \
+       (uintptr_t)L + ((uintptr_t)(ci - L->base_ci) << sizeof(uintptr_t) * 4))
+#else
+#define LINEPROF_IS_WATCHED(wiring, L, ci) ((wiring)->watched == ci)
+#endif
+
+#define LINEPROF_RETURNS(wiring, L, ci)                                        \
+  if (LINEPROF_UNLIKELY(LINEPROF_IS_WATCHED(wiring, L, ci)))                   \
+  lineprof_wired_return(wiring, L)
+
+/* Wherever Lua has just dropped the frames that an error left. */
+#define LINEPROF_UNWOUND(L)                                                    \
+  if (LINEPROF_UNLIKELY(LINEPROF_OF(L)->has_failed))                           \
+  lineprof_wired_unwound(LINEPROF_OF(L), L)
 
 /* ---- The collector ----------------------------------------------------- */
 

@@ -58,10 +58,15 @@ lineprof_wire(lapi.c ";" "@ if (status == 0) { LINEPROF_WHEN_ON(L, load, L); }"
 lineprof_include(ldo.c lzio.h vm/counting.h)
 
 # Returns, errors, resumes and yields
-lineprof_wire_start(ldo.c luaD_poscall "LINEPROF_SETTLE(L);")
+lineprof_wire_start(ldo.c luaD_poscall
+  "LINEPROF_SETTLE(L); LINEPROF_RETURNS(LINEPROF_OF(L), L, L->ci);")
 lineprof_wire_start(ldo.c luaD_throw "LINEPROF_CHECK(L);")
-lineprof_wire_start(ldo.c luaD_rawrunprotected "LINEPROF_ENTER(L);")
-lineprof_wire(ldo.c "return lj.status;" "LINEPROF_LEAVE(L, lj.status != 0) @")
+lineprof_wire_start(ldo.c luaD_rawrunprotected
+  "LINEPROF_UNWOUND(L); LINEPROF_ENTER(L);")
+lineprof_wire(ldo.c "return lj.status;" "LINEPROF_LEAVE(L, lj.status) @")
+lineprof_wire(ldo.c "L->errfunc = old_errfunc;" "@ LINEPROF_UNWOUND(L);")
+lineprof_wire(ldo.c "lua_unlock(L);\n  return " "LINEPROF_UNWOUND(L); @"
+  AFTER "LUA_API int lua_resume (")
 
 # The collector
 lineprof_wire(lapi.c "lua_lock(L);" "@ LINEPROF_BEGIN_ASKING(L);"

@@ -35,6 +35,7 @@ typedef struct lineprof_wiring {
   const lineprof_counter *position;
   int due;
   int counting;
+  const void *watched; /* the frame whose return a span waits for, or NULL */
   struct lp_recording *recording; /* NULL when profiling is off */
   unsigned era; /* counts the starts, each of which outdates any position */
   int is_awake; /* it is not the dormant one */
@@ -42,6 +43,7 @@ typedef struct lineprof_wiring {
   lp_map calls;           /* a site and a callee -> a lineprof_call_counter */
   const void *collecting; /* the frame under the collector, while it runs */
   int was_asked;          /* the program is in a call of lua_gc */
+  int has_failed;         /* an error may have dropped that frame */
   int64_t collections;
   int64_t countdown; /* of bytes, to the next allocation that is sampled */
   size_t depth;
@@ -65,7 +67,9 @@ void lineprof_wired_poll(lineprof_wiring *wiring, const void *returned);
 void lineprof_wired_settle(lineprof_wiring *wiring, struct lua_State *state);
 void lineprof_wired_enter(lineprof_wiring *wiring, struct lua_State *state);
 void lineprof_wired_leave(lineprof_wiring *wiring, struct lua_State *state,
-                          int entered);
+                          int entered, int status);
+void lineprof_wired_return(lineprof_wiring *wiring, struct lua_State *state);
+void lineprof_wired_unwound(lineprof_wiring *wiring, struct lua_State *state);
 void lineprof_wired_call(lineprof_wiring *wiring, struct lua_State *state);
 void lineprof_wired_tail_call(lineprof_wiring *wiring, struct lua_State *state,
                               const void *proto);

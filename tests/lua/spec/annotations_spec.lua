@@ -57,6 +57,7 @@ describe("the annotations", function()
     local types = {
       [""] = "boolean", FILE = "string", ["FILE|-"] = "string",
       COUNT = "integer", HERTZ = "integer", SECONDS = "number",
+      FUNCTION = "string|string[]",
     }
     for name, type in fields:gmatch "@field ([%w_]+)%? (%S+)" do
       local argument = help:match(" %-%-" .. name:gsub("_", "%%-") .. " (%S*)")

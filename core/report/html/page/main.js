@@ -3,9 +3,10 @@ import { routineView } from "./calls.js";
 import { element, link, part, visible } from "./dom.js";
 import { FlameView } from "./flame.js";
 import { formatCountOf } from "./numbers.js";
-import { run } from "./profile.js";
+import { run, spanSeries } from "./profile.js";
 import { currentRoute } from "./route.js";
 import { sourceView } from "./source.js";
+import { spansView } from "./spans.js";
 import { caveats, summaryView } from "./summary.js";
 import { lineTable, routineTable, sourceTable, tableView } from "./tables.js";
 
@@ -18,10 +19,12 @@ const views = {
   functions: (settings) => tableView(routineTable(), settings),
   files: (settings) => tableView(sourceTable(), settings),
   flame: (settings) => new FlameView(settings),
+  spans: spansView,
   source: sourceView,
   function: routineView,
 };
 
+if (spanSeries.length === 0) part('nav a[href="#spans"]').remove();
 const tabs = Array.from(part("nav").querySelectorAll("a"));
 const help = /** @type {HTMLDialogElement} */ (part("#help"));
 

@@ -59,6 +59,30 @@ import { part } from "./dom.js";
  * @property {number} timeNs
  * @property {Calls} calls
  *
+ * @typedef {[routine: number, line: number]} Place
+ *
+ * @typedef {object} SpanLine
+ * @property {Place} [place] unless no sample told where
+ * @property {number} timeNs
+ * @property {number} excessNs
+ * @property {boolean} suspended
+ * @property {number} [inside] the native function or the row that had the time
+ * @property {Place[]} callers
+ *
+ * @typedef {object} SlowSpan
+ * @property {number} startNs
+ * @property {number} durationNs
+ * @property {[kind: string, timeNs: number][]} split
+ * @property {SpanLine[]} lines the most excess first
+ *
+ * @typedef {object} Series the spans of one name
+ * @property {string} name
+ * @property {number} count
+ * @property {number[]} percentilesNs p50, p90, p99 and the maximum
+ * @property {number} periodNs
+ * @property {[period: number, count: number, totalNs: number, maxNs: number][]} periods
+ * @property {SlowSpan[]} slowest
+ *
  * @typedef {object} Data
  * @property {Run} run
  * @property {[string, string, boolean, number[], string[]][]} sources
@@ -66,6 +90,8 @@ import { part } from "./dom.js";
  * @property {([] | LineRow)[]} lines
  * @property {[number, number, number, number, number[]][]} edges
  * @property {[parent: number, routine: number, line: number, selfNs: number][]} nodes
+ * @property {Series[]} spans
+ * @property {{text: string, name: string, span: number}} [stutter] the worst
  * @property {number[]} rankedLines
  * @property {number[]} rankedFunctions
  * @property {number[]} rankedSources
@@ -89,7 +115,7 @@ function readCalls([all, tail, recursive]) {
 /** @type {Data} */
 const data = JSON.parse(part("#profile").textContent);
 
-export const { run, nodes } = data;
+export const { run, nodes, spans: spanSeries, stutter } = data;
 
 /** @type {Source[]} */
 const sources = data.sources.map(([path, brief, shown, row, text]) => {

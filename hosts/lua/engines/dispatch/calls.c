@@ -1,6 +1,7 @@
 /* Counts the calls that vm/counting.h does not: the new and the unusual. */
 #include "engines/dispatch/path.h"
 #include "engines/dispatch/poll.h"
+#include "engines/dispatch/spans.h"
 #include "vm/hooks.h"
 
 /* The site of a call that no function makes. */
@@ -83,36 +84,64 @@ static lineprof_frame describe_caller(const lineprof_wiring *wiring,
              : lp_describe(wiring->recording, from.thread, from.frame);
 }
 
-static lineprof_call_counter *new_counter(const lineprof_wiring *wiring,
-                                          lua_State *state, caller from,
-                                          callee called) {
-  lp_recording *recording = wiring->recording;
-  lineprof_frame site = describe_caller(wiring, from);
-  lineprof_function *function =
-      called.row ? called.row
-      : called.proto
-          ? lp_code_of(recording, called.proto, NULL)->function
-          : lp_describe(recording, state, vm_top_frame(state)).function;
-  return lineprof_add_call_counter(recording->recorder, site.function,
-                                   site.line, function);
+static lineprof_function *describe_callee(lp_recording *recording,
+                                          lua_State *state, callee called) {
+  if (called.row != NULL) {
+    return called.row;
+  }
+  return called.proto != NULL
+             ? lp_code_of(recording, called.proto, NULL)->function
+             : lp_describe(recording, state, vm_top_frame(state)).function;
 }
 
-static void count(lineprof_wiring *wiring, lua_State *state,
-                  const vm_frame *frame, callee called) {
+/*
+ * An entry holds the counter and the function. A function that is a span is
+ * kept under another key, so that Lua never counts its calls by itself.
+ */
+static const lp_entry *add_call(lineprof_wiring *wiring, lua_State *state,
+                                caller from, callee called, uintptr_t site,
+                                uintptr_t target) {
+  lp_recording *recording = wiring->recording;
+  lineprof_session_lock(recording->session);
+  lineprof_frame place = describe_caller(wiring, from);
+  lineprof_function *function = describe_callee(recording, state, called);
+  lineprof_call_counter *counter = lineprof_add_call_counter(
+      recording->recorder, place.function, place.line, function);
+  uintptr_t key = lineprof_is_span(function) ? ~target : target;
+  lp_entry *entry =
+      counter != NULL ? lp_map_put(&wiring->calls, site, key, counter) : NULL;
+  if (entry != NULL) {
+    entry->pointers[1] = function;
+  }
+  lineprof_session_unlock(recording->session);
+  return entry;
+}
+
+/* Returns the function if it is a span. */
+static lineprof_function *count(lineprof_wiring *wiring, lua_State *state,
+                                const vm_frame *frame, callee called) {
   caller from = find_caller(wiring, (caller){state, frame});
   uintptr_t site = site_key(wiring, from);
   uintptr_t target = callee_key(wiring, state, called);
-  lineprof_call_counter *counter = lp_map_get(&wiring->calls, site, target);
-  if (counter == NULL && target != (uintptr_t)wiring->recording->finalizer) {
-    lineprof_session_lock(wiring->recording->session);
-    if ((counter = new_counter(wiring, state, from, called)) != NULL) {
-      lp_map_put(&wiring->calls, site, target, counter);
-    }
-    lineprof_session_unlock(wiring->recording->session);
+  const lp_entry *entry = lp_map_find(&wiring->calls, site, target);
+  entry = entry != NULL ? entry : lp_map_find(&wiring->calls, site, ~target);
+  if (entry == NULL &&
+      (target == (uintptr_t)wiring->recording->finalizer ||
+       !(entry = add_call(wiring, state, from, called, site, target)))) {
+    return NULL;
   }
-  if (counter != NULL) {
-    counter->calls++;
-    counter->tail_calls += called.is_tail;
+  lineprof_call_counter *counter = entry->pointers[0];
+  counter->calls++;
+  counter->tail_calls += called.is_tail;
+  return entry->second_key != target ? entry->pointers[1] : NULL;
+}
+
+static void count_call(lineprof_wiring *wiring, lua_State *state,
+                       const vm_frame *frame, callee called) {
+  lineprof_function *span = count(wiring, state, vm_frame_below(frame), called);
+  if (VM_UNLIKELY(span != NULL)) {
+    lp_dispatch_open_span(wiring, state, frame,
+                          (lineprof_span_info){.function = span});
   }
 }
 
@@ -126,7 +155,7 @@ void lineprof_wired_call(lineprof_wiring *wiring, lua_State *state) {
     callee called = {vm_frame_proto(state, frame),
                      .is_tail = VM_IS_CLASSIC && vm_is_tail_called(state)};
     frame = called.is_tail ? vm_frame_below(frame) : frame;
-    count(wiring, state, vm_frame_below(frame), called);
+    count_call(wiring, state, frame, called);
   }
 }
 
@@ -137,8 +166,8 @@ void lineprof_wired_tail_call(lineprof_wiring *wiring, lua_State *state,
     lp_dispatch_poll(wiring, NULL, NULL);
   }
   if (wiring->counting) {
-    count(wiring, state, vm_frame_below(vm_top_frame(state)),
-          (callee){.proto = proto, .is_tail = true});
+    count_call(wiring, state, vm_top_frame(state),
+               (callee){.proto = proto, .is_tail = true});
   }
 }
 

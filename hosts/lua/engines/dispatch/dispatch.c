@@ -3,6 +3,7 @@
 #include "engines/dispatch/causes.h"
 #include "engines/dispatch/path.h"
 #include "engines/dispatch/poll.h"
+#include "engines/dispatch/spans.h"
 #include "engines/engines.h"
 #include "vm/instructions.h"
 
@@ -182,6 +183,8 @@ static void stop(lp_recording *recording) {
   }
   follow(recording, false);
   own->wiring->recording = NULL;
+  own->wiring->watched = NULL;
+  own->wiring->has_failed = false;
   lineprof_set_due(own->wiring, false);
   for (size_t index = 0; index <= protos->mask; index++) {
     const void *proto = (const void *)protos->entries[index].key;
@@ -199,6 +202,8 @@ static const lp_engine engine = {
              .interrupt = interrupt,
              .position = position,
              .trace = lp_dispatch_trace,
+             .trace_suspended = lp_trace_suspended,
+             .follows_span_option = true,
              .flush = flush,
              .follow = follow,
              .reset = reset},
@@ -206,6 +211,7 @@ static const lp_engine engine = {
     .memory = LP_ALL_OF_MEMORY,
     .start = start,
     .stop = stop,
+    .begin_span = lp_dispatch_begin_span,
     .wrappers_changed = lp_review_wrappers};
 
 const lp_engine *const lp_dispatch_engine = &engine;

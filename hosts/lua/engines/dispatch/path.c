@@ -1,5 +1,6 @@
 #include "engines/dispatch/path.h"
 
+#include "engines/dispatch/spans.h"
 #include "recording/wrap.h"
 
 #include <stdlib.h>
@@ -71,6 +72,9 @@ static inline void after_switch(lineprof_wiring *wiring) {
   if (recording != NULL && VM_UNLIKELY(recording->heap.measures)) {
     lp_heap_claim(&recording->heap);
   }
+  if (recording != NULL && VM_UNLIKELY(recording->has_spans)) {
+    lp_dispatch_watch(wiring);
+  }
   if (recording != NULL && VM_UNLIKELY(recording->wrapped_only)) {
     review_wrappers(wiring);
   }
@@ -84,11 +88,12 @@ void lineprof_wired_enter(lineprof_wiring *wiring, lua_State *state) {
 
 /* An error or a yield may have skipped the leaving of inner threads. */
 void lineprof_wired_leave(lineprof_wiring *wiring, lua_State *state,
-                          int entered) {
+                          int entered, int status) {
   if (VM_UNLIKELY(wiring->running != state)) {
     mend(wiring, state);
   }
   before_switch(wiring);
+  wiring->has_failed = status > LUA_YIELD && wiring->watched != NULL;
   cut(wiring, wiring->depth - (entered != 0));
   after_switch(wiring);
 }
@@ -110,6 +115,7 @@ void lineprof_wired_free_thread(lineprof_wiring *wiring, lua_State *thread) {
   }
   if (wiring->recording != NULL) {
     lp_forget_wrappers(wiring->recording, thread);
+    lp_forget_spans(wiring->recording, thread);
   }
 }
 

@@ -209,4 +209,5 @@ const lp_engine lp_hook_engine = {
     .memory = LP_ALL_OF_MEMORY,
     .start = start,
     .stop = stop,
+    .begin_span = lp_tracks_begin_span,
     .wrappers_changed = lp_review_wrappers};

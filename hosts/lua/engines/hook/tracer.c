@@ -195,6 +195,7 @@ static lp_track *find_plain_switch(const lp_tracer *tracer, lua_State *thread,
   if (next != NULL && next->thread == thread) {
     lua_CFunction native = vm_frame_native(thread, frame);
     return waits_at(tracer, next, frame) && native != NULL &&
+                   !lp_has_died(tracer->track) &&
                    lp_is_standard(&recording->natives, native)
                ? next
                : NULL;

@@ -177,8 +177,20 @@ static void fall_back_to(lp_tracer *tracer, lp_track *track,
   lineprof_defer(tracer->recorder, false);
 }
 
+/* A coroutine that an error has ended keeps its frames, but not its spans. */
+static void bury_above(lp_tracer *tracer, const lp_track *track,
+                       bool lingered) {
+  lineprof_defer(tracer->recorder, lingered);
+  while (tracer->track != track && lp_has_died(tracer->track)) {
+    unwind(tracer, 0);
+    switch_back(tracer, tracer->track->beneath);
+  }
+  lineprof_defer(tracer->recorder, false);
+}
+
 static void fall_back(lp_tracer *tracer, lp_track *track, const vm_frame *frame,
                       bool lingered) {
+  bury_above(tracer, track, lingered);
   fall_back_to(tracer, track, frame, frame == vm_base_frame(track->thread),
                lingered);
 }
@@ -304,6 +316,18 @@ static bool follow_thread(lp_tracer *tracer, lua_State *thread,
     switch_up(tracer, track);
   }
   return align(tracer, frame);
+}
+
+lineprof_span lp_tracks_begin_span(lp_recording *recording, lua_State *thread,
+                                   const char *name) {
+  lineprof_session_hold(recording->session);
+  const lp_track *track = track_of(lp_tracer_of(recording), thread);
+  lineprof_span_info info = {.name = name,
+                             .coroutine = track ? track->stack : NULL};
+  lineprof_span span =
+      track != NULL ? lineprof_span_open(recording->recorder, &info) : 0;
+  lineprof_session_release(recording->session);
+  return span;
 }
 
 void lp_tracks_unhook(lp_tracer *tracer, lua_State *thread) {

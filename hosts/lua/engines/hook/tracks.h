@@ -61,6 +61,12 @@ typedef struct lp_hook_state {
   struct lp_probes *probes;
 } lp_hook_state;
 
+/* Whether an error has ended it. coroutine.wrap may have reset it since. */
+static inline bool lp_has_died(const lp_track *track) {
+  return track->depth > 0 && lua_status(track->thread) != LUA_YIELD &&
+         !vm_is_active(track->thread);
+}
+
 static inline lp_tracer *lp_tracer_of(const lp_recording *recording) {
   return &((lp_hook_state *)recording->own)->tracer;
 }
@@ -71,6 +77,10 @@ static inline lp_tracer *lp_tracer_of(const lp_recording *recording) {
  */
 bool lp_tracks_synchronise(lp_tracer *tracer, lua_State *thread,
                            const vm_frame *frame);
+
+/* The engine's `begin_span`. */
+lineprof_span lp_tracks_begin_span(lp_recording *recording, lua_State *thread,
+                                   const char *name);
 
 /* Accounts for the time that the running coroutine spent suspended unseen. */
 void lp_tracks_note_absence(lp_tracer *tracer);

@@ -218,6 +218,7 @@ static void thread_made(void *recording, lua_State *thread) {
 }
 
 static void thread_freed(void *recording, lua_State *thread) {
+  lp_forget_spans(recording, thread);
   lp_threads_remove(&lp_stock_of(recording)->threads, thread);
 }
 
@@ -276,6 +277,7 @@ const lp_engine lp_sample_engine = {
              .timing = LINEPROF_TIMING_SIGNAL,
              .interrupt = interrupt,
              .trace = trace,
+             .trace_suspended = lp_trace_suspended,
              .flush = flush},
     .size = sizeof(sample_state),
     .memory = LINEPROF_MEASURES_HEAP,

@@ -56,7 +56,8 @@
 
 #define LINEPROF_RETURNED()                                                    \
   if (LINEPROF_UNLIKELY(LINEPROF_DUE(lineprof)))                               \
-  lineprof_wired_poll(lineprof, cl->p)
+    lineprof_wired_poll(lineprof, cl->p);                                      \
+  LINEPROF_RETURNS(lineprof, L, ci)
 
 /* After a `__close` has yielded, Lua runs the instruction again. */
 #define LINEPROF_REPEATED(L, ci)                                               \
