@@ -38,7 +38,7 @@ static long process_of(long id) {
   if (task.folder < 0) {
     return id;
   }
-  long process = remote_read_status(task, "Tgid");
+  long process = remote_read_field(task, "status", "Tgid");
   close(task.folder);
   return process > 0 ? process : id;
 }

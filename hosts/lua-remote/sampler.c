@@ -12,6 +12,7 @@ enum {
 };
 
 #define PAUSE_BETWEEN_LOOKS (50 * REMOTE_MICROSECOND)
+#define LONG_WATCH (200 * REMOTE_MILLISECOND)
 #define DELICATE_FOR (10 * REMOTE_SECOND)
 
 /* A sample that takes longer has been looking for names or source. */
@@ -226,8 +227,15 @@ static bool may_stop(const visit *self) {
          remote_now() >= self->thread->delicate_until;
 }
 
-/* Before a thread's first stop. */
+/*
+ * Before a thread's first stop. One that waits for a processor in the middle of
+ * a write shows no sign, so a likely one is watched for several rounds.
+ */
 static void watch_for_harm(const visit *self) {
+  remote_thread *thread = self->thread;
+  if (thread->watch_until == 0 && remote_writes_much(self->process->task)) {
+    thread->watch_until = remote_now() + LONG_WATCH;
+  }
   for (int look = 0; look < LOOKS_BEFORE_STOPS && may_stop(self); look++) {
     remote_pose pose = remote_read_pose(self->process->task);
     if (pose.state == REMOTE_ASLEEP) {
@@ -235,7 +243,7 @@ static void watch_for_harm(const visit *self) {
     }
     remote_sleep(PAUSE_BETWEEN_LOOKS);
   }
-  self->thread->was_watched = true;
+  thread->was_watched = !may_stop(self) || remote_now() >= thread->watch_until;
 }
 
 static outcome read_unheld(const visit *self) {

@@ -30,6 +30,7 @@ typedef struct remote_thread {
   int64_t looks;
   int64_t next_search; /* the look at which to stop it, Lua or not */
   bool was_watched;    /* for signs that a stop would do harm */
+  int64_t watch_until;
   int refusals;
   int64_t delicate_until;
 

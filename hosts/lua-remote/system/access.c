@@ -66,7 +66,7 @@ static int read_yama_scope(void) {
 static bool fail_access(long process, remote_task task, lineprof_error *error) {
   remote_standing standing = {.process = process,
                               .own_user = geteuid(),
-                              .user = remote_read_status(task, "Uid"),
+                              .user = remote_read_field(task, "status", "Uid"),
                               .yama_scope = read_yama_scope()};
   /* The kernel gives such a process's entries to root. */
   struct stat entry;
@@ -107,10 +107,10 @@ bool remote_check_access(long process, remote_task task,
 /* Another lineprof is a tracer too, but only for a moment. */
 bool remote_check_untraced(long process, remote_task task,
                            lineprof_error *error) {
-  long tracer = remote_read_status(task, "TracerPid");
+  long tracer = remote_read_field(task, "status", "TracerPid");
   for (int round = 0; tracer > 0 && round < 20; round++) {
     remote_sleep(REMOTE_MILLISECOND);
-    tracer = remote_read_status(task, "TracerPid");
+    tracer = remote_read_field(task, "status", "TracerPid");
   }
   return tracer <= 0 ||
          lineprof_fail(error, LINEPROF_ERROR_USAGE,

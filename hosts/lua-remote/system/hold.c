@@ -200,3 +200,8 @@ bool remote_is_delicate(remote_task task, const remote_system_call *call) {
                           : NULL;
   return flags && !(strtol(flags + strlen("flags:"), NULL, 8) & O_NONBLOCK);
 }
+
+bool remote_writes_much(remote_task task) {
+  long calls = remote_read_field(task, "io", "syscw");
+  return calls > 0 && remote_read_field(task, "io", "wchar") / calls > PIPE_BUF;
+}

@@ -43,4 +43,7 @@ remote_grip remote_retake(remote_hold *hold);
 /* Whether a stop could make that call transfer only a part of its bytes. */
 bool remote_is_delicate(remote_task task, const remote_system_call *call);
 
+/* Whether the thread's writes so far were that large, on average. */
+bool remote_writes_much(remote_task task);
+
 #endif

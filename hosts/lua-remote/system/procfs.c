@@ -59,11 +59,11 @@ bool remote_read_entry(remote_task task, const char *name, char *text,
   return read_and_close(remote_open_entry(task, name, O_RDONLY), text, room);
 }
 
-long remote_read_status(remote_task task, const char *field) {
+long remote_read_field(remote_task task, const char *entry, const char *field) {
   char text[1024];
   char label[32];
   snprintf(label, sizeof label, "\n%s:", field);
-  const char *found = remote_read_entry(task, "status", text, sizeof text)
+  const char *found = remote_read_entry(task, entry, text, sizeof text)
                           ? strstr(text, label)
                           : NULL;
   return found != NULL ? strtol(found + strlen(label), NULL, 10) : -1;

@@ -29,8 +29,8 @@ FILE *remote_open_stream(remote_task task, const char *name);
 bool remote_read_entry(remote_task task, const char *name, char *text,
                        size_t room);
 
-/* The first number after `field` in the entry `status`, or -1. */
-long remote_read_status(remote_task task, const char *field);
+/* The first number after `field` in an entry such as `status`, or -1. */
+long remote_read_field(remote_task task, const char *entry, const char *field);
 
 typedef struct remote_life {
   int64_t user_ns;

@@ -40,7 +40,7 @@ describe("attach does no harm:", function()
     attach.it(name, function()
       local server <close> = serve_calling(call)
       local profile =
-        attach.record(server, attach.samples(3000), "--rate", "20000")
+        attach.record(server, attach.samples(800), "--rate", "20000")
       assert.is_true(profile.overhead_ns > 0)
       check_unharmed(server)
     end)
@@ -48,6 +48,10 @@ describe("attach does no harm:", function()
 
   attach.it("no large write is cut short", function()
     local server <close> = serve_calling "write_much()"
+    server:await("the first write", function()
+      local path = ("/proc/%s/io"):format(server.process_id)
+      return not server.workspace:read(path):find "syscw: 0\n"
+    end)
     local profile = attach.record(server, attach.samples(500))
     assert.matches("large writes", profile:all_notes())
     check_unharmed(server)

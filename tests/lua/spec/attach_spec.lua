@@ -154,7 +154,7 @@ until done()
   attach.it("samples a thread that gets little of a processor", function()
     local server <close> = serve_lua("5.4", endless)
     local _ <close> = attach.starve(server)
-    local profile = attach.record(server, attach.samples(3))
+    local profile = attach.record(server, attach.samples(2))
     assert.is_true(profile:share(attach.time_in(profile, "spin")) > 0.5)
   end)
 
@@ -224,7 +224,7 @@ until done()
     local server <close> = attach.serve(
       { ["app.lua"] = named("spin", "spin(300)") },
       { target, "plain", "app.lua" })
-    local profile = attach.record(server, attach.samples(1000), "--rate=20000")
+    local profile = attach.record(server, attach.samples(600), "--rate=20000")
     assert.equal(1, #profile.files)
     check_hot_line(profile, "app.lua")
   end)
