@@ -57,7 +57,7 @@ local function accuracy_row(version, rounds)
   local overlaps, errors, samples = {}, {}, {}
   for round = 1, rounds do
     local mix, output = profile_of(version, setup.script("mix", 3))
-    local straight = profile_of(version, setup.script("straight", 10))
+    local straight = profile_of(version, setup.script("straight", 6))
     local truth = judge.phases_printed(output)
     overlaps[round] = judge.overlap(truth, judge.phases_in(mix, truth))
     errors[round] = judge.straight(straight)
