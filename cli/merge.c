@@ -1,7 +1,7 @@
 /* `lineprof merge`: adds saved profiles up into one. */
 #include "cli/command.h"
 
-#include "compare/merge.h"
+#include "compare/since.h"
 #include "os/output.h"
 #include "profile/file.h"
 
@@ -11,7 +11,10 @@ static size_t list_flags(lp_flag *flags) {
   flags[0] = (lp_flag){"out", 'o', "OUT", NULL,
                        "save the sum as OUT, which may be one of the FILEs; - "
                        "is standard output"};
-  return 1;
+  flags[1] = (lp_flag){
+      "since", 0, "EARLIER", NULL,
+      "save only what came after this snapshot of the one FILE's recording"};
+  return 2;
 }
 
 static void write_details(FILE *out) {
@@ -21,21 +24,31 @@ static void write_details(FILE *out) {
         out);
 }
 
+static const char *last_value(const lp_arguments *arguments, const char *name) {
+  const char *value = NULL;
+  for (size_t index = 0; index < arguments->choice_count; index++) {
+    const lp_choice *choice = &arguments->choices[index];
+    value = strcmp(choice->name, name) == 0 ? choice->value : value;
+  }
+  return value;
+}
+
 static bool merge(const lp_arguments *arguments, lineprof_error *error) {
-  if (arguments->choice_count == 0 || arguments->operand_count == 0) {
+  const char *out = last_value(arguments, "out");
+  if (out == NULL || arguments->operand_count == 0) {
     return lineprof_fail(error, LINEPROF_ERROR_USAGE,
                          "merge needs %s, as in 'lineprof merge -o "
                          "all.lineprof a.lineprof b.lineprof'",
-                         arguments->choice_count == 0 ? "a name for the sum"
-                                                      : "profiles to add");
+                         out == NULL ? "a name for the sum"
+                                     : "profiles to add");
   }
-  const char *out = arguments->choices[arguments->choice_count - 1].value;
   bool to_file = strcmp(out, "-") != 0;
   if (to_file && !lp_check_writable(out, error)) {
     return false;
   }
   lineprof_profile *sum =
-      lp_load_sum(arguments->operands, arguments->operand_count, error);
+      lp_load_since(last_value(arguments, "since"), arguments->operands,
+                    arguments->operand_count, error);
   bool saved = sum != NULL && (to_file ? lineprof_profile_save(sum, out, error)
                                        : lp_profile_write(sum, stdout, error));
   lineprof_profile_free(sum);

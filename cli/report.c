@@ -2,7 +2,7 @@
 #include "cli/command.h"
 
 #include "cli/old_profiles.h"
-#include "compare/merge.h"
+#include "compare/since.h"
 #include "os/output.h"
 #include "report/format.h"
 #include "report/view.h"
@@ -36,17 +36,21 @@ static const lp_format *format_at(size_t index) {
 typedef struct request {
   const lp_format *format;
   const char *out; /* NULL for standard output */
+  const char *since;
   lineprof_view *view;
   lineprof_profile *profile;
 } request;
 
 static size_t list_flags(lp_flag *flags) {
-  _Static_assert(LP_SETTING_COUNT + 2 <= LP_MAX_FLAGS, "raise LP_MAX_FLAGS");
+  _Static_assert(LP_SETTING_COUNT + 3 <= LP_MAX_FLAGS, "raise LP_MAX_FLAGS");
   size_t count = 0;
   flags[count++] = (lp_flag){"format", 'f', "FORMAT", formats[0].name,
                              "one of the formats below"};
   flags[count++] = (lp_flag){"out", 'o', "OUT", NULL,
                              "write to OUT instead of standard output"};
+  flags[count++] = (lp_flag){
+      "since", 0, "EARLIER", NULL,
+      "show only what came after this snapshot of the same recording"};
   for (int index = 0; index < LP_SETTING_COUNT; index++) {
     const lp_setting_info *info = &lp_setting_table[index];
     flags[count++] =
@@ -88,6 +92,10 @@ static bool apply_choice(request *wanted, const lp_choice *choice,
     wanted->out = strcmp(choice->value, "-") == 0 ? NULL : choice->value;
     return true;
   }
+  if (strcmp(choice->name, "since") == 0) {
+    wanted->since = choice->value;
+    return true;
+  }
   return lineprof_view_set(wanted->view, choice->name, choice->value, error);
 }
 
@@ -96,10 +104,12 @@ static const struct partial_setting {
   const char *name;
   const char *formats[8];
 } partial_settings[] = {
-    {"all", {"listing", "spans", "functions", "tree", "bytecode", "jit"}},
-    {"top", {"listing", "spans", "functions", "tree", "bytecode", "jit"}},
+    {"all",
+     {"listing", "spans", "functions", "tree", "bytecode", "jit", "memory"}},
+    {"top",
+     {"listing", "spans", "functions", "tree", "bytecode", "jit", "memory"}},
     {"threshold", {"listing", "tree", "bytecode"}},
-    {"sort", {"functions", "bytecode"}},
+    {"sort", {"functions", "bytecode", "memory"}},
     {"function", {"functions", "tree", "bytecode"}},
     {0},
 };
@@ -146,6 +156,10 @@ static bool check_operands(const request *wanted, const lp_arguments *arguments,
       return false;
     }
   }
+  if (wanted->out && wanted->since &&
+      !lp_check_distinct(wanted->out, wanted->since, error)) {
+    return false;
+  }
   return arguments->operand_count > 0 ||
          lineprof_fail(error, LINEPROF_ERROR_USAGE,
                        "report needs one profile or more; name the .lineprof "
@@ -166,8 +180,8 @@ static bool fulfil(request *wanted, const lp_arguments *arguments,
     }
   }
   if (!check_operands(wanted, arguments, error) ||
-      !(wanted->profile = lp_load_sum(arguments->operands,
-                                      arguments->operand_count, error))) {
+      !(wanted->profile = lp_load_since(wanted->since, arguments->operands,
+                                        arguments->operand_count, error))) {
     return false;
   }
   lp_complete_old_profile(wanted->profile);

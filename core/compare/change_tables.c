@@ -8,22 +8,26 @@
 
 enum { LABEL_WIDTH = 14, WHOLE_WIDTH = 18, CODE_WIDTH = 80 };
 
-lp_cell lp_format_growth(const lp_change *change, lp_metric metric) {
-  int64_t old = change->values[metric][LP_OLD];
-  int64_t growth = lp_growth(change, metric);
+static lp_cell format_growth(const int64_t values[LP_SIDES]) {
+  int64_t old = values[LP_OLD];
+  int64_t growth = values[LP_NEW] - old;
   if (growth == 0 || old == 0) {
     return growth == 0 ? (lp_cell){"0%"} : (lp_cell){"new"};
   }
   double percent = 100 * (double)growth / (double)old;
   /* Rounding must suggest neither that nothing changed nor that all is gone. */
   int decimals = fabs(percent) < 0.1 ? (int)ceil(-log10(fabs(percent))) : 1;
-  if (percent < -99.9 && change->values[metric][LP_NEW] > 0) {
+  if (percent < -99.9 && values[LP_NEW] > 0) {
     percent = -99.9;
   }
   lp_cell cell;
   snprintf(cell.text, sizeof cell.text, "%+.*f%%",
            fabs(percent) >= 100 ? 0 : decimals, percent);
   return cell;
+}
+
+lp_cell lp_format_growth(const lp_change *change, lp_metric metric) {
+  return format_growth(change->values[metric]);
 }
 
 static lp_cell with_sign(int64_t value, lp_cell magnitude) {
@@ -42,22 +46,34 @@ static void put_right(lp_sink *sink, const char *text, int width) {
 
 /* ---- The whole run ----------------------------------------------------- */
 
-static void put_whole_metric(lp_sink *sink, const lp_change *whole,
-                             lp_metric metric) {
-  lp_cell (*format)(int64_t) =
-      metric == LP_METRIC_TIME ? lp_format_duration : lp_format_count;
-  int64_t growth = lp_growth(whole, metric);
-  const lp_cell cells[] = {format(whole->values[metric][LP_OLD]),
-                           format(whole->values[metric][LP_NEW]),
-                           with_sign(growth, format(llabs(growth)))};
-  lp_put(sink, lp_metric_names[metric]);
-  lp_put_padding(sink, LABEL_WIDTH - (int)strlen(lp_metric_names[metric]));
+/* Leaves the line open after the percentage. */
+static void put_whole_row(lp_sink *sink, const char *name,
+                          const int64_t values[LP_SIDES],
+                          lp_cell (*format)(int64_t)) {
+  const lp_cell cells[] = {
+      format(values[LP_OLD]), format(values[LP_NEW]),
+      lp_format_change(values[LP_NEW] - values[LP_OLD], format)};
+  lp_put(sink, name);
+  lp_put_padding(sink, LABEL_WIDTH - (int)strlen(name));
   for (size_t index = 0; index < sizeof cells / sizeof *cells; index++) {
     put_right(sink, cells[index].text, WHOLE_WIDTH - LP_COLUMN_GAP);
     lp_put_padding(sink, LP_COLUMN_GAP);
   }
-  lp_put(sink, lp_format_growth(whole, metric).text);
-  lp_put(sink, metric == LP_METRIC_TIME && whole->noisy && growth ? "~" : "");
+  lp_put(sink, format_growth(values).text);
+}
+
+static void put_whole_metric(lp_sink *sink, const lp_change *whole,
+                             lp_metric metric) {
+  bool is_time = metric == LP_METRIC_TIME;
+  put_whole_row(sink, lp_metric_names[metric], whole->values[metric],
+                is_time ? lp_format_duration : lp_format_count);
+  lp_put(sink, is_time && whole->noisy && lp_growth(whole, metric) ? "~" : "");
+  lp_end_line(sink);
+}
+
+void lp_put_whole_bytes(lp_sink *sink, const char *name, int64_t old,
+                        int64_t new) {
+  put_whole_row(sink, name, (int64_t[]){old, new}, lp_format_bytes);
   lp_end_line(sink);
 }
 

@@ -11,4 +11,8 @@ void lp_put_whole_change(const lp_changes *changes);
 void lp_put_changed_lines(const lp_changes *changes);
 void lp_put_changed_functions(const lp_changes *changes);
 
+/* One more row for the table of the whole run. */
+void lp_put_whole_bytes(lp_sink *sink, const char *name, int64_t old,
+                        int64_t new);
+
 #endif

@@ -3,8 +3,10 @@
 #include "compare/change_tables.h"
 #include "compare/compiled.h"
 #include "compare/losses.h"
+#include "compare/memory_changes.h"
 #include "compare/runtimes.h"
 #include "compare/span_changes.h"
+#include "profile/subtract.h"
 #include "report/advice.h"
 #include "report/table.h"
 
@@ -254,7 +256,12 @@ static void put_warnings(lp_report *report, const lp_changes *changes,
           timed &&
               ((old->measures ^ new->measures) & LINEPROF_MEASURES_ALLOCATIONS),
           "only one run recorded allocations, which takes time.");
-  if (timed && !changes->whole.noisy) {
+  lp_warn_of_live(&changes->match);
+  if (lp_share_recording(old, new) && old->snapshot != new->snapshot) {
+    lp_put(&report->sink,
+           "Note: these are two snapshots of one recording. "
+           "'lineprof report --since' shows\nthe time between them.\n");
+  } else if (timed && !changes->whole.noisy) {
     warn_of_waiting(report, old, new);
   }
   warn_of_runtimes(report, changes, old, new);
@@ -290,6 +297,10 @@ static void write_with_both(lp_report *report, const void *context) {
       !check_comparable(&changes, diff, task->error)) {
     return;
   }
+  bool follows_heap = lp_follows_a_heap(&changes.match);
+  if (follows_heap) {
+    lp_put_growth_answer(&changes.match);
+  }
   put_answer(report, &changes);
   task->flagged = diff->gated ? put_gate(report, &changes, diff->limit)
                               : changes.counts_differ;
@@ -298,11 +309,18 @@ static void write_with_both(lp_report *report, const void *context) {
   put_run(report, diff, LP_NEW);
   put_warnings(report, &changes, diff);
   lp_put_whole_change(&changes);
+  lp_put_whole_memory(&changes.match);
+  if (follows_heap) {
+    lp_put_memory_changes(&changes.match);
+  }
   lp_put_span_changes(&changes);
   lp_put_changed_lines(&changes);
   lp_put_changed_functions(&changes);
   lp_put_compiler_changes(&changes);
   put_legend(report, &changes);
+  if (!follows_heap) {
+    lp_put_memory_changes(&changes.match);
+  }
   task->written = true;
 }
 

@@ -76,7 +76,7 @@ typedef struct lp_function {
   lp_instruction *instructions; /* none unless it ran and they were counted */
   size_t instruction_count;
   bool uncounted; /* some runs were not seen, so a count of zero says nothing */
-  int serial; /* the same in each snapshot of a recording; 0 if unknown */
+  int serial;     /* the same in each snapshot of a recording; 0 if unknown */
 } lp_function;
 
 /*
@@ -214,6 +214,12 @@ struct lineprof_profile {
   lp_span_part *suspensions;
   size_t suspension_count;
 };
+
+/* Nothing is known to be live until a collection has finished. */
+static inline bool lp_knows_live(const lineprof_profile *profile) {
+  return (profile->measures & LINEPROF_MEASURES_LIVE) &&
+         profile->live_collections > 0;
+}
 
 /* Returns an empty profile in an arena of its own, or NULL. */
 lineprof_profile *lp_profile_new(const lineprof_allocator *allocator);

@@ -350,6 +350,13 @@ static bool sum_suspensions(lp_totals *totals, const lineprof_profile *profile,
 
 /* ---- Sources ----------------------------------------------------------- */
 
+static void sum_live_gain(lp_totals *totals) {
+  for (size_t index = 0; index < totals->line_count; index++) {
+    int64_t bytes = totals->lines[index].figures.live_bytes;
+    add(&totals->live_gain, bytes > 0 ? bytes : 0);
+  }
+}
+
 static void sum_sources(lp_totals *totals) {
   for (size_t index = 0; index < totals->line_count; index++) {
     lp_line_total *line = &totals->lines[index];
@@ -386,6 +393,7 @@ bool lp_totals_make(lp_totals *totals, const lineprof_profile *profile,
   lp_arena_free(&scratch);
   if (made) {
     sum_sources(totals);
+    sum_live_gain(totals);
   }
   return made;
 }

@@ -90,6 +90,7 @@ typedef struct lp_totals {
   int64_t allocations;
   int64_t live_bytes;
   int64_t live_objects;
+  int64_t live_gain;    /* over the lines whose live bytes are above zero */
   lp_line_total *lines; /* by source, then line */
   size_t line_count;
   lp_function_total *functions; /* indexed like the profile's */

@@ -37,9 +37,10 @@ lp_advice lp_how_to_measure(const lineprof_profile *profile, unsigned measure) {
     return (lp_advice){
         "it adds up different runtimes, so report each by itself"};
   }
-  bool memory = measure == LINEPROF_MEASURES_ALLOCATIONS;
   lp_advice advice = {"record with "};
-  append(&advice, memory ? "--memory and " : "");
+  append(&advice, measure == LINEPROF_MEASURES_ALLOCATIONS ? "--memory and "
+                  : measure == LINEPROF_MEASURES_LIVE      ? "--live and "
+                                                           : "");
   if (append_engines(&advice, profile, measure)) {
     return advice;
   }

@@ -63,6 +63,7 @@ static void fit_lines(const lp_report *report, lp_table *table) {
   row.cells[LP_COLUMN_LINE] = line_cell(last_line);
   /* These scale their units, and only seconds can outgrow three digits. */
   row.cells[LP_COLUMN_BYTES] = (lp_cell){"1.00 MiB"};
+  row.cells[LP_COLUMN_LIVE] = lp_live_bytes_cell(report, 1 << 20);
   row.cells[LP_COLUMN_PER_HIT] = lp_format_duration(most.total_ns);
   lp_fit_row(table, &row);
 }
@@ -84,6 +85,7 @@ lp_table lp_source_table(lp_report *report) {
   }
   lp_add_column(report, &table, LP_COLUMN_BYTES, "bytes");
   lp_add_column(report, &table, LP_COLUMN_ALLOCATIONS, "allocs");
+  lp_add_column(report, &table, LP_COLUMN_LIVE, "live");
   fit_lines(report, &table);
   return table;
 }

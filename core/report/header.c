@@ -2,6 +2,7 @@
 
 #include "profile/patterns.h"
 #include "report/advice.h"
+#include "report/memory.h"
 #include "report/table.h"
 
 #include <string.h>
@@ -34,6 +35,7 @@ static void put_engine(lp_report *report) {
   lp_put(sink, *profile->runtime != '\0' ? " on " : "");
   lp_put_string(report, profile->runtime, LP_NAME_WIDTH);
   lp_put_format(sink, ", %s clock", profile->clock);
+  lp_put(sink, profile->is_interval ? ", an interval of the recording" : "");
   if (profile->runs > 1) {
     lp_put_format(sink, ", %s runs added up",
                   lp_format_count(profile->runs).text);
@@ -103,11 +105,17 @@ static void put_memory(lp_report *report) {
                   lp_plural(totals->allocations));
   }
   if (lp_measured(report, LINEPROF_MEASURES_HEAP)) {
-    lp_put_format(sink, "%speak heap %s, net growth %s", placed ? "; " : "",
+    lp_put_format(sink, "%speak heap %s%s, net growth %s", placed ? "; " : "",
                   lp_format_bytes(profile->peak_bytes).text,
+                  profile->is_interval ? " since recording began" : "",
                   lp_format_bytes(profile->growth_bytes).text);
   }
   lp_end_line(sink);
+  if (lp_measured(report, LINEPROF_MEASURES_LIVE)) {
+    put_label(report, "Live");
+    lp_put_live_totals(report);
+    lp_end_line(sink);
+  }
 }
 
 static void put_uncounted(lp_report *report) {

@@ -1,5 +1,6 @@
 #include "report/hottest.h"
 
+#include "report/memory.h"
 #include "report/table.h"
 
 #include <string.h>
@@ -25,10 +26,14 @@ static void put_captions(lp_report *report, const lp_table *table,
   lp_end_line(&report->sink);
 }
 
+static lp_ranking top_of(const lp_report *report, lp_ranking ranking) {
+  size_t top = (size_t)report->view.top;
+  return (lp_ranking){ranking.items, ranking.count < top ? ranking.count : top};
+}
+
 static void put_ranked(lp_report *report, lp_table *table,
                        const ranked_table *kind, lp_ranking ranking) {
-  size_t top = (size_t)report->view.top;
-  size_t count = ranking.count < top ? ranking.count : top;
+  size_t count = ranking.count;
   int label_width = (int)strlen(kind->label_caption);
   for (size_t rank = 0; rank < count; rank++) {
     size_t index = ranking.items[rank].index;
@@ -95,7 +100,70 @@ void lp_put_hottest_lines(lp_report *report, lp_ranking lines) {
   lp_add_column(report, &table, LP_COLUMN_COMPILED, "compiled");
   lp_put_heading(report, "Hottest lines (own = self + the native functions "
                          "that it calls)");
+  put_ranked(report, &table, &kind, top_of(report, lines));
+}
+
+/* ---- Memory ------------------------------------------------------------ */
+
+/* With fewer samples than this, the standard error is over half the bytes. */
+enum { NOISE_SAMPLES = 4 };
+
+static lp_row make_memory_row(const lp_report *report, size_t index,
+                              bool by_live) {
+  const lp_figures *figures = &report->totals.lines[index].figures;
+  int64_t bytes = by_live ? figures->live_bytes : figures->bytes;
+  lp_row row = lp_figures_row(report, figures, 0);
+  if (bytes > 0) {
+    row.cells[LP_COLUMN_PERCENT] =
+        lp_format_percent(bytes, lp_memory_whole(report, by_live));
+    row.noisy =
+        by_live && bytes / NOISE_SAMPLES < report->profile->live_sample_bytes;
+  }
+  return row;
+}
+
+static lp_row make_live_row(const lp_report *report, size_t index) {
+  return make_memory_row(report, index, true);
+}
+
+static lp_row make_bytes_row(const lp_report *report, size_t index) {
+  return make_memory_row(report, index, false);
+}
+
+static void put_memory_excerpt(lp_report *report, size_t index) {
+  if (report->totals.lines[index].source != LP_NONE) {
+    put_line_excerpt(report, index);
+  }
+}
+
+void lp_put_heaviest_lines(lp_report *report, lp_ranking lines, bool by_live) {
+  const ranked_table kind = {"where", "source",
+                             by_live ? make_live_row : make_bytes_row,
+                             lp_put_memory_place, put_memory_excerpt};
+  if (lines.count == 0) {
+    return;
+  }
+  lp_table table = {0};
+  lp_add_column(report, &table, LP_COLUMN_PERCENT,
+                by_live ? "live %" : "bytes %");
+  if (lp_shows_collector(report)) {
+    lp_add_column(report, &table, LP_COLUMN_COLLECTOR, "gc ");
+  }
+  lp_add_column(report, &table, LP_COLUMN_BYTES, "bytes");
+  lp_add_column(report, &table, LP_COLUMN_ALLOCATIONS, "allocs");
+  lp_add_column(report, &table, LP_COLUMN_LIVE, "live");
+  lp_add_column(report, &table, LP_COLUMN_OBJECTS, "objects");
+  lp_put_heading(report, !by_live ? "Lines that allocate most"
+                         : report->profile->is_interval
+                             ? "Lines whose live bytes grew most"
+                             : "Lines that keep most alive");
   put_ranked(report, &table, &kind, lines);
+}
+
+void lp_put_top_memory(lp_report *report) {
+  bool by_live = lp_knows_live(report->profile);
+  lp_put_heaviest_lines(
+      report, top_of(report, lp_rank_by_memory(report, by_live)), by_live);
 }
 
 /* ---- Functions --------------------------------------------------------- */
@@ -140,5 +208,5 @@ void lp_put_hottest_functions(lp_report *report) {
   lp_add_column(report, &table, LP_COLUMN_SELF, "self ");
   lp_add_column(report, &table, LP_COLUMN_PERCENT, "self %");
   lp_put_heading(report, "Hottest functions");
-  put_ranked(report, &table, &kind, functions);
+  put_ranked(report, &table, &kind, top_of(report, functions));
 }

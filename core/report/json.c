@@ -69,10 +69,10 @@ static void put_figures(lp_report *report, const lp_figures *figures) {
   put_measured(report, LINEPROF_MEASURES_ALLOCATIONS, "bytes", figures->bytes);
   put_measured(report, LINEPROF_MEASURES_ALLOCATIONS, "allocations",
                figures->allocations);
-  put_measured(report, LINEPROF_MEASURES_LIVE, "live_bytes",
-               figures->live_bytes);
-  put_measured(report, LINEPROF_MEASURES_LIVE, "live_objects",
-               figures->live_objects);
+  if (lp_knows_live(report->profile)) {
+    put_number(report, "live_bytes", figures->live_bytes);
+    put_number(report, "live_objects", figures->live_objects);
+  }
 }
 
 static void put_callees(lp_report *report, const lp_line_total *line) {
@@ -319,9 +319,11 @@ static void put_run(lp_report *report) {
     put_number(report, "bytes", totals->bytes);
     put_number(report, "allocations", totals->allocations);
   }
-  if (lp_measured(report, LINEPROF_MEASURES_LIVE)) {
+  if (lp_knows_live(profile)) {
     put_number(report, "live_bytes", totals->live_bytes);
     put_number(report, "live_objects", totals->live_objects);
+  }
+  if (lp_measured(report, LINEPROF_MEASURES_LIVE)) {
     put_number(report, "young_bytes", profile->young_bytes);
     put_number(report, "live_collections", profile->live_collections);
   }

@@ -263,7 +263,7 @@ static void put_legend(lp_report *report) {
   }
   if (lp_shows_collector(report)) {
     lp_put(sink, "\"gc\" is the part of the total spent on garbage collection "
-                 "that the line set off.\n");
+                 "that the line caused.\n");
   }
 }
 
@@ -274,6 +274,7 @@ static void put_listing(lp_report *report, const void *context) {
   lp_put_header(report);
   lp_put_hottest_lines(report, lines);
   lp_put_hottest_functions(report);
+  lp_put_top_memory(report);
   if (lines.count > 0) {
     put_legend(report);
   } else {

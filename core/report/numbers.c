@@ -81,4 +81,13 @@ lp_cell lp_format_percent(int64_t part, int64_t whole) {
                                  : format_fixed("", tenths, 1, "%");
 }
 
+lp_cell lp_format_change(int64_t change, lp_cell (*format)(int64_t)) {
+  lp_cell cell = {"0"};
+  if (change != 0) {
+    snprintf(cell.text, sizeof cell.text, "%c%.38s", change < 0 ? '-' : '+',
+             format(change < 0 ? -change : change).text);
+  }
+  return cell;
+}
+
 const char *lp_plural(int64_t count) { return count == 1 ? "" : "s"; }

@@ -30,6 +30,9 @@ lp_cell lp_format_per_event(int64_t ns,
 lp_cell lp_format_bytes(int64_t bytes);     /* "1.50 MiB"; it may be negative */
 lp_cell lp_format_percent(int64_t part, int64_t whole); /* "12.5%", "<0.1%" */
 
+/* One of those with a sign, or "0". The change may be negative. */
+lp_cell lp_format_change(int64_t change, lp_cell (*format)(int64_t));
+
 /* The ending of a regular noun: "s", or nothing for one. */
 const char *lp_plural(int64_t count);
 

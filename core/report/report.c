@@ -185,7 +185,8 @@ static bool make_line_rank(const lp_report *report, struct lp_rank *rank) {
   return line->source != LP_NONE && lp_shows_source(report, line->source) &&
          (line->line > 0 ||
           report->profile->functions[line->function].site_count == 1) &&
-         (line->figures.own_ns > 0 || line->figures.hits > 0);
+         (line->figures.own_ns > 0 || line->figures.hits > 0 ||
+          line->figures.live_bytes != 0);
 }
 
 static bool make_function_rank(const lp_report *report, struct lp_rank *rank) {
@@ -194,7 +195,8 @@ static bool make_function_rank(const lp_report *report, struct lp_rank *rank) {
   return lp_shows_source(report,
                          report->profile->functions[rank->index].source) &&
          (total->figures.total_ns > 0 || total->figures.own_ns > 0 ||
-          total->figures.hits > 0 || total->calls.all > 0);
+          total->figures.hits > 0 || total->calls.all > 0 ||
+          total->figures.live_bytes != 0);
 }
 
 static bool make_source_rank(const lp_report *report, struct lp_rank *rank) {

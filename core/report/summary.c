@@ -3,6 +3,7 @@
 #include "os/output.h"
 #include "report/annotate.h"
 #include "report/header.h"
+#include "report/memory.h"
 #include "report/stutter.h"
 
 #include <limits.h>
@@ -146,6 +147,17 @@ static void put_closing(lp_sink *sink, const char *path, bool has_spans) {
   lp_end_line(sink);
 }
 
+static void put_live(lp_report *report) {
+  if (lp_knows_live(report->profile)) {
+    lp_put(&report->sink, "lineprof: ");
+    lp_put_memory_answer(report, true);
+  } else {
+    lp_put(&report->sink, "lineprof: live bytes are ");
+    lp_put_live_totals(report);
+  }
+  lp_end_line(&report->sink);
+}
+
 static void put_summary(lp_report *report, const void *path) {
   excerpt excerpts[HOT_LINES];
   size_t count = choose_excerpts(report, excerpts);
@@ -157,6 +169,9 @@ static void put_summary(lp_report *report, const void *path) {
   }
   for (size_t index = 0; index < count; index++) {
     put_excerpt(report, &table, &excerpts[index]);
+  }
+  if (lp_measured(report, LINEPROF_MEASURES_LIVE)) {
+    put_live(report);
   }
   bool has_spans = put_worst_span(report);
   if (path != NULL) {

@@ -94,7 +94,9 @@ void lp_add_column(const lp_report *report, lp_table *table, lp_column column,
       [LP_COLUMN_COLLECTOR] = LINEPROF_MEASURES_COLLECTOR,
       [LP_COLUMN_BYTES] = LINEPROF_MEASURES_ALLOCATIONS,
       [LP_COLUMN_ALLOCATIONS] = LINEPROF_MEASURES_ALLOCATIONS};
-  if (needs[column] != 0 && !lp_measured(report, needs[column])) {
+  bool is_live = column == LP_COLUMN_LIVE || column == LP_COLUMN_OBJECTS;
+  if ((needs[column] != 0 && !lp_measured(report, needs[column])) ||
+      (is_live && !lp_knows_live(report->profile))) {
     return;
   }
   lp_cell *cell = &table->captions.cells[column];
@@ -144,6 +146,21 @@ void lp_put_reason(lp_report *report, lp_reason reason) {
   lp_put_string(report, reason.text, LP_REASON_WIDTH);
 }
 
+static lp_cell live_cell(const lp_report *report, int64_t amount,
+                         lp_cell (*format)(int64_t)) {
+  return report->profile->is_interval || amount < 0
+             ? lp_format_change(amount, format)
+             : format(amount);
+}
+
+lp_cell lp_live_bytes_cell(const lp_report *report, int64_t bytes) {
+  return live_cell(report, bytes, lp_format_bytes);
+}
+
+lp_cell lp_live_objects_cell(const lp_report *report, int64_t objects) {
+  return live_cell(report, objects, lp_format_count);
+}
+
 lp_cell lp_calls_cell(const lp_report *report, int function) {
   const lp_function_total *total = &report->totals.functions[function];
   if (!lp_is_callable(report, function)) {
@@ -180,6 +197,11 @@ lp_row lp_figures_row(const lp_report *report, const lp_figures *figures,
   if (figures->bytes > 0 || figures->allocations > 0) {
     cells[LP_COLUMN_BYTES] = lp_format_bytes(figures->bytes);
     cells[LP_COLUMN_ALLOCATIONS] = lp_format_count(figures->allocations);
+  }
+  if (figures->live_bytes != 0) {
+    cells[LP_COLUMN_LIVE] = lp_live_bytes_cell(report, figures->live_bytes);
+    cells[LP_COLUMN_OBJECTS] =
+        lp_live_objects_cell(report, figures->live_objects);
   }
   return row;
 }

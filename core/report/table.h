@@ -56,6 +56,8 @@ typedef enum lp_column {
   LP_COLUMN_SUSPENDED,
   LP_COLUMN_BYTES,
   LP_COLUMN_ALLOCATIONS,
+  LP_COLUMN_LIVE,
+  LP_COLUMN_OBJECTS,
   LP_COLUMN_LIMIT
 } lp_column;
 
@@ -89,6 +91,10 @@ lp_cell lp_compiled_cell(const lp_figures *figures);
 
 /* Writes a phrase such as "11 aborts: " and the reason. */
 void lp_put_reason(lp_report *report, lp_reason reason);
+
+/* In an interval these are changes, and have a sign. */
+lp_cell lp_live_bytes_cell(const lp_report *report, int64_t bytes);
+lp_cell lp_live_objects_cell(const lp_report *report, int64_t objects);
 
 /* The calls that a function received; empty if programs do not call it. */
 lp_cell lp_calls_cell(const lp_report *report, int function);

@@ -105,9 +105,10 @@ static bool set_color(lineprof_view *view, const char *value,
 const char *const lp_sort_names[LP_SORT_COUNT] = {
     [LP_SORT_SELF] = "self",   [LP_SORT_TOTAL] = "total",
     [LP_SORT_CALLS] = "calls", [LP_SORT_PER_CALL] = "per-call",
-    [LP_SORT_BYTES] = "bytes", [LP_SORT_NAME] = "name"};
+    [LP_SORT_BYTES] = "bytes", [LP_SORT_LIVE] = "live",
+    [LP_SORT_NAME] = "name"};
 
-#define SORT_KEYS "self, total, calls, per-call, bytes or name"
+#define SORT_KEYS "self, total, calls, per-call, bytes, live or name"
 
 static bool set_sort(lineprof_view *view, const char *value,
                      lineprof_error *error) {
@@ -146,7 +147,8 @@ const lp_setting_info lp_setting_table[LP_SETTING_COUNT] = {
      "colour by heat; auto means on a terminal, unless NO_COLOR is set",
      set_color},
     {"sort", "KEY", "self",
-     "in the functions and bytecode formats, order functions by " SORT_KEYS,
+     "in the functions and bytecode formats, order functions by " SORT_KEYS
+     "; in memory, lines by bytes or live",
      set_sort},
     {"function", "NAME", NULL,
      "in the functions, tree and bytecode formats, show the callers and "

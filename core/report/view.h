@@ -16,6 +16,7 @@ typedef enum lp_sort {
   LP_SORT_CALLS,
   LP_SORT_PER_CALL,
   LP_SORT_BYTES,
+  LP_SORT_LIVE,
   LP_SORT_NAME,
   LP_SORT_COUNT
 } lp_sort;

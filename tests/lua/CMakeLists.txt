@@ -77,7 +77,7 @@ endfunction()
 # of the command and its reports need only one.
 set(host_specs
     calls clocks control_flow coroutines debug_library encodings endings errors
-    fork generated instructions interpreter libraries limits memory names
+    fork generated instructions interpreter libraries limits live memory names
     other_hooks sampling signals snapshots sources spans start_stop time
     versions wrap)
 list(JOIN host_specs "|" host_specs)

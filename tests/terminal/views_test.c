@@ -198,7 +198,7 @@ static void the_tree_ends_with_collection_and_memory(void **state) {
   run->sites[TRIM][1].bytes = 2048;
   run->sites[TRIM][1].allocations = 7;
   const char *text = tree(run, NULL);
-  assert_rows(text, "100 ms (10.0%) in 3 cycles\ngc ms gc % set off by\n"
+  assert_rows(text, "100 ms (10.0%) in 3 cycles\ngc ms gc % caused by\n"
                     "100.00 10.0% app.lua:2 local words = text:gsub(a, b)\n\n");
   assert_rows(text, "bytes allocs allocated by\n"
                     "2.00 KiB 7 util.lua:2 return text\n");

@@ -30,7 +30,16 @@ enum { LINE_FUNCTION = 1, LINE_NUMBER = 2 };
 enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_LINE };
 
 /* Time is last, because the last is what pprof shows by default. */
-enum { HITS, CALLS, ALLOCATIONS, BYTES, TIME, VALUE_COUNT };
+enum {
+  HITS,
+  CALLS,
+  ALLOCATIONS,
+  BYTES,
+  LIVE_OBJECTS,
+  LIVE_BYTES,
+  TIME,
+  VALUE_COUNT
+};
 
 static const struct value_type {
   unsigned measure;
@@ -40,7 +49,9 @@ static const struct value_type {
     [HITS] = {LINEPROF_MEASURES_COUNTS, "hits", "count"},
     [CALLS] = {LINEPROF_MEASURES_COUNTS, "calls", "count"},
     [ALLOCATIONS] = {LINEPROF_MEASURES_ALLOCATIONS, "alloc_objects", "count"},
-    [BYTES] = {LINEPROF_MEASURES_ALLOCATIONS, "alloc_space", "bytes"}};
+    [BYTES] = {LINEPROF_MEASURES_ALLOCATIONS, "alloc_space", "bytes"},
+    [LIVE_OBJECTS] = {LINEPROF_MEASURES_LIVE, "inuse_objects", "count"},
+    [LIVE_BYTES] = {LINEPROF_MEASURES_LIVE, "inuse_space", "bytes"}};
 
 enum { THE_MAPPING = 1, SMALL_SIZE = 128 };
 
@@ -72,6 +83,12 @@ static int64_t put_label(writer *out, const char *text) {
   return label != NULL ? put_string(out, label) : 0;
 }
 
+static bool has_type(const writer *out, size_t index) {
+  unsigned measure = counted_types[index].measure;
+  return measure == LINEPROF_MEASURES_LIVE ? lp_knows_live(out->report->profile)
+                                           : lp_measured(out->report, measure);
+}
+
 static void put_type(writer *out, const char *name, const char *unit) {
   lp_message type = SMALL_MESSAGE;
   lp_add_number(&type, TYPE_NAME, put_string(out, name));
@@ -94,7 +111,7 @@ static void put_header(writer *out) {
   const lineprof_profile *profile = out->report->profile;
   put_string(out, "");
   for (size_t index = 0; index < TIME; index++) {
-    if (lp_measured(out->report, counted_types[index].measure)) {
+    if (has_type(out, index)) {
       put_type(out, counted_types[index].name, counted_types[index].unit);
     }
   }
@@ -113,8 +130,7 @@ static void put_header(writer *out) {
 static void put_sample(writer *out, const int64_t values[VALUE_COUNT]) {
   lp_message list = SMALL_MESSAGE;
   for (size_t index = 0; index < VALUE_COUNT; index++) {
-    if (index == TIME ||
-        lp_measured(out->report, counted_types[index].measure)) {
+    if (index == TIME || has_type(out, index)) {
       lp_add_varint(&list, values[index]);
     }
   }
@@ -145,9 +161,12 @@ static void put_sites(writer *out, int index) {
     int64_t values[VALUE_COUNT] = {[HITS] = site->hits,
                                    [CALLS] = place == 0 ? calls : 0,
                                    [ALLOCATIONS] = site->allocations,
-                                   [BYTES] = site->bytes};
+                                   [BYTES] = site->bytes,
+                                   [LIVE_OBJECTS] = site->live_objects,
+                                   [LIVE_BYTES] = site->live_bytes};
     put_location(out, id, index, site->line);
-    if (values[HITS] || values[CALLS] || values[ALLOCATIONS] || values[BYTES]) {
+    if (values[HITS] || values[CALLS] || values[ALLOCATIONS] || values[BYTES] ||
+        values[LIVE_BYTES]) {
       lp_add_varint(&out->stack, id);
       put_sample(out, values);
     }

@@ -6,10 +6,11 @@ enum { WIRE_VARINT = 0, WIRE_SIZED = 2 };
 enum { GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
 
 void lp_add_varint(lp_message *message, int64_t value) {
-  for (; value >= 0x80; value >>= 7) {
-    message->bytes[message->size++] = (unsigned char)(value | 0x80);
+  uint64_t bits = (uint64_t)value;
+  for (; bits >= 0x80; bits >>= 7) {
+    message->bytes[message->size++] = (unsigned char)(bits | 0x80);
   }
-  message->bytes[message->size++] = (unsigned char)value;
+  message->bytes[message->size++] = (unsigned char)bits;
 }
 
 static void add_key(lp_message *message, int field, int wire, int64_t value) {

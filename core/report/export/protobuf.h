@@ -15,7 +15,7 @@ typedef struct lp_message {
   size_t size;
 } lp_message;
 
-/* Fields are numbered below 16, and values are not negative. */
+/* Fields are numbered below 16. */
 void lp_add_varint(lp_message *message, int64_t value);
 void lp_add_number(lp_message *message, int field, int64_t value);
 void lp_add_message(lp_message *message, int field, lp_message inner);

@@ -9,7 +9,7 @@
 #include "report/html/data.h"
 #include "report/html/spans.h"
 
-/* The last two are left out where they are zero. */
+/* The last four are left out in pairs where they are zero. */
 static void put_figures(lp_sink *sink, const lp_figures *figures) {
   lp_html_integer(sink, ",[", figures->hits);
   lp_html_integer(sink, ",", figures->self_ns);
@@ -18,9 +18,13 @@ static void put_figures(lp_sink *sink, const lp_figures *figures) {
   lp_html_integer(sink, ",", figures->collector_ns);
   lp_html_integer(sink, ",", figures->bytes);
   lp_html_integer(sink, ",", figures->allocations);
-  if (figures->uncounted || figures->compiled_ns > 0) {
+  if (figures->uncounted || figures->compiled_ns > 0 || figures->live_bytes) {
     lp_html_integer(sink, ",", figures->uncounted);
     lp_html_integer(sink, ",", figures->compiled_ns);
+  }
+  if (figures->live_bytes != 0) {
+    lp_html_integer(sink, ",", figures->live_bytes);
+    lp_html_integer(sink, ",", figures->live_objects);
   }
   lp_put_char(sink, ']');
 }
@@ -61,6 +65,8 @@ static void put_run(lp_report *report) {
                   lp_measured(report, LINEPROF_MEASURES_COLLECTOR));
   lp_html_boolean(sink, ",\"hasCompiler\":",
                   lp_measured(report, LINEPROF_MEASURES_COMPILER));
+  lp_html_boolean(sink, ",\"hasLive\":", lp_knows_live(report->profile));
+  lp_html_boolean(sink, ",\"isInterval\":", report->profile->is_interval);
   lp_html_boolean(sink, ",\"hasAllocations\":",
                   lp_measured(report, LINEPROF_MEASURES_ALLOCATIONS));
   lp_put_char(sink, '}');

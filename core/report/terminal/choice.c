@@ -70,6 +70,8 @@ static double sort_figure(lp_sort sort, const lp_function_total *total) {
     return calls > 0 ? (double)total->figures.total_ns / calls : 0;
   case LP_SORT_BYTES:
     return (double)total->figures.bytes;
+  case LP_SORT_LIVE:
+    return (double)total->figures.live_bytes;
   default:
     return 0;
   }
@@ -94,6 +96,16 @@ static void sort_functions(lp_report *report, lp_ranking ranking) {
   }
 }
 
+bool lp_check_live(const lineprof_profile *profile, lineprof_error *error) {
+  return lp_knows_live(profile) ||
+         lineprof_fail(
+             error, LINEPROF_ERROR_USAGE,
+             "--sort live needs live bytes, and this profile has none; %s",
+             profile->measures & LINEPROF_MEASURES_LIVE
+                 ? "no collection finished in it, so record for longer"
+                 : lp_how_to_measure(profile, LINEPROF_MEASURES_LIVE).text);
+}
+
 static bool check_sort(const lp_report *report, lineprof_error *error) {
   lp_sort sort = report->view.sort;
   if ((sort == LP_SORT_CALLS || sort == LP_SORT_PER_CALL) &&
@@ -113,7 +125,7 @@ static bool check_sort(const lp_report *report, lineprof_error *error) {
         "none; %s",
         lp_how_to_measure(report->profile, LINEPROF_MEASURES_ALLOCATIONS).text);
   }
-  return true;
+  return sort != LP_SORT_LIVE || lp_check_live(report->profile, error);
 }
 
 /* ---- Writing ----------------------------------------------------------- */

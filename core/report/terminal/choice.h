@@ -17,4 +17,7 @@ bool lp_write_view(const lineprof_profile *profile, const lineprof_view *view,
 /* Writes a function's name as a heading, then its times and calls. */
 void lp_put_function_title(lp_report *report, size_t function);
 
+/* Refuses --sort live for a profile that has no such figure. */
+bool lp_check_live(const lineprof_profile *profile, lineprof_error *error);
+
 #endif

@@ -12,6 +12,8 @@ const lp_format lp_terminal_formats[] = {
     {"spans",
      "the durations of frames or requests, and why the slowest were slow",
      lp_write_spans, false},
+    {"memory", "the lines that keep most alive, or that allocate most",
+     lp_write_memory, false},
     {"jit", "the lines that lose most time to the interpreter, and why",
      lp_write_jit, false},
     {0},

@@ -96,6 +96,7 @@ static void put_flat_table(lp_report *report, lp_ranking functions) {
   lp_add_column(report, &groups[LAST_GROUP], LP_COLUMN_PER_HIT, "per call");
   lp_add_column(report, &groups[LAST_GROUP], LP_COLUMN_BYTES, "bytes");
   lp_add_column(report, &groups[LAST_GROUP], LP_COLUMN_ALLOCATIONS, "allocs");
+  lp_add_column(report, &groups[LAST_GROUP], LP_COLUMN_LIVE, "live");
   put_flat_legend(report);
   lp_put_grid(report, &grid, rows, count);
   lp_put_left_out(report, functions.count - count, "function", "--top COUNT");

@@ -57,12 +57,13 @@ static void put_blamed_lines(lp_report *report, bool by_bytes) {
     return;
   }
   qsort(lines, count, sizeof *lines, compare_costs);
-  lp_grid grid = {.label_caption = by_bytes ? "allocated by" : "set off by",
+  lp_grid grid = {.label_caption = by_bytes ? "allocated by" : "caused by",
                   .make_row = make_blamed_row,
                   .put_label = put_blamed_label};
   if (by_bytes) {
     lp_add_column(report, &grid.groups[1], LP_COLUMN_BYTES, "bytes");
     lp_add_column(report, &grid.groups[1], LP_COLUMN_ALLOCATIONS, "allocs");
+    lp_add_column(report, &grid.groups[1], LP_COLUMN_LIVE, "live");
   } else {
     lp_add_column(report, &grid.groups[0], LP_COLUMN_SELF, "gc ");
     lp_add_column(report, &grid.groups[0], LP_COLUMN_PERCENT, "gc %");

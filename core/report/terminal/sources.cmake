@@ -8,5 +8,6 @@ target_sources(
           report/terminal/grid.c
           report/terminal/heap.c
           report/terminal/jit.c
+          report/terminal/memory.c
           report/terminal/spans.c
           report/terminal/tree.c)

@@ -14,6 +14,8 @@ bool lp_write_bytecode(const lineprof_profile *profile,
                        lineprof_error *error);
 bool lp_write_spans(const lineprof_profile *profile, const lineprof_view *view,
                     FILE *out, lineprof_error *error);
+bool lp_write_memory(const lineprof_profile *profile, const lineprof_view *view,
+                     FILE *out, lineprof_error *error);
 bool lp_write_jit(const lineprof_profile *profile, const lineprof_view *view,
                   FILE *out, lineprof_error *error);
 

@@ -50,8 +50,9 @@ void lp_live_follow_collector(lp_live *live) {
   if (now.white != live->collector.white) {
     live->swept = live->marked++;
   }
-  if (!vm_is_sweeping(now)) {
+  if (!vm_is_sweeping(now) && live->swept != live->marked) {
     live->swept = live->marked;
+    live->generational = vm_is_generational(now);
   }
   live->collector = now;
   lp_spin_unlock(&live->lock);
@@ -212,6 +213,6 @@ void lp_live_flush(lp_live *live) {
   lineprof_set_figure(recorder, LINEPROF_FIGURE_LIVE_SAMPLE_BYTES,
                       LP_TRACKED_BYTES);
   lineprof_set_figure(recorder, LINEPROF_FIGURE_GENERATIONAL,
-                      vm_is_generational(live->collector));
+                      live->generational);
   lp_spin_unlock(&live->lock);
 }

@@ -35,8 +35,9 @@ typedef struct lp_live {
   lp_tracked_table blocks;
   struct lp_holding *holdings;
   size_t holding_count;
-  uint32_t marked; /* the collections that have found what is garbage */
-  uint32_t swept;  /* and those of them that have freed it */
+  uint32_t marked;   /* the collections that have found what is garbage */
+  uint32_t swept;    /* and those of them that have freed it */
+  bool generational; /* the last of those was */
 } lp_live;
 
 void lp_live_start(lp_live *live, lineprof_session *session,

@@ -68,7 +68,7 @@ os.exit(0)
 end)
 
 describe("garbage collection under dispatch", function()
-  it("has a row, and its time is on the line that set it off", function()
+  it("has a row, and its time is on the line that asked for it", function()
     local profile = engines.dispatch:profile([[
 collectgarbage "stop"
 local kept = {}
@@ -84,6 +84,58 @@ end
     assert.equal(0, profile:line(3).collector_ns)
     -- The interpreter may run one more as it picks a mode for the collector.
     assert.near(40, profile.collections, 2)
+  end)
+
+  it("goes to the line that allocated, not the one that checks", function()
+    -- Growing a table never runs the collector, and `type` may.
+    local profile = engines.dispatch:profile([[
+local kept, kind = {}
+for index = 1, 2000 do kept[index] = {} end
+local function fill()
+  local t = {}
+  for i = 1, 300 do
+    t[i] = i
+    kind = type(i)
+  end
+end
+pcall(collectgarbage, "setpause", 100)
+local stop = os.clock() + 0.3
+repeat
+  fill()
+until os.clock() > stop
+]], "quiet,clock=cpu,rate=5000")
+    assert.is_true(profile:share(profile.collector_ns) > 0.005)
+    assert.is_true(profile:line(6).collector_ns > 0.7 * profile.collector_ns)
+    assert.equal(0, profile:line(7).collector_ns)
+    assert.same({ "type" }, { profile:line(7).callees[1].name,
+      profile:line(7).callees[2] })
+    assert.is_true(profile:line(13).total_ns >= profile:line(6).total_ns)
+  end)
+
+  it("is shared by bytes, whatever their sizes", function()
+    local profile = engines.dispatch:profile([[
+local small, large = ("x"):rep(1000), ("x"):rep(100000)
+local stop = os.clock() + 0.5
+repeat
+  for i = 1, 300 do GARBAGE = small .. i end
+  GARBAGE = large .. "!"
+until os.clock() > stop
+]], "quiet,memory,clock=cpu,rate=5000")
+    assert.near(profile:line(4).bytes / profile.bytes,
+      profile:line(4).collector_ns / profile.collector_ns, 0.17)
+  end)
+
+  it("stays on a line that asks for a step", function()
+    local profile = engines.dispatch:profile([[
+collectgarbage "stop"
+local stop = os.clock() + 0.2
+repeat
+  for _ = 1, 1000 do GARBAGE = {} end
+  collectgarbage("step", 200) collectgarbage "stop"
+until os.clock() > stop
+]], "quiet,clock=cpu")
+    assert.is_true(profile.collector_ns > 0)
+    assert.equal(profile.collector_ns, profile:line(5).collector_ns)
   end)
 
   it("is not among the calls in the listing", function()

@@ -17,7 +17,7 @@ end
 
 local function check_row(row, program_ns, where)
   for field, value in pairs(row) do
-    assert(type(value) ~= "number" or value >= 0,
+    assert(type(value) ~= "number" or value >= 0 or field:find "^live_",
       where .. ": negative " .. field)
   end
   assert(row.self_ns <= row.total_ns, where .. ": self is above total")
@@ -57,9 +57,18 @@ function Profile.decode(workspace, text)
   return setmetatable(profile, Profile)
 end
 
+-- An interval alone can have live bytes below zero.
+local function check_live(profile)
+  for _, row in ipairs(profile.interval and {} or profile.functions) do
+    assert((row.live_bytes or 0) >= 0 and (row.live_objects or 0) >= 0,
+      row.name .. ": negative live bytes")
+  end
+end
+
 function Profile.load(workspace, name)
   local text = report(workspace, "--format", "json", name)
   local profile = Profile.decode(workspace, text)
+  check_live(profile)
   profile.saved_as = name
   return profile
 end

@@ -63,6 +63,15 @@ function countCell(count, format = formatCount) {
 }
 
 /**
+ * @param {number} amount
+ * @param {(count: number) => string} format
+ */
+function liveCell(amount, format) {
+  const sign = amount < 0 ? "-" : amount > 0 && run.isInterval ? "+" : "";
+  return countCell(Math.abs(amount), (size) => sign + format(size));
+}
+
+/**
  * Makes the columns for some items, each wide enough for its largest figure.
  * What the engine did not measure has no column.
  * @template {Measured} Item
@@ -171,7 +180,7 @@ export class Columns {
       this.figure("gc", `gc ${run.unit}`, value, timeCell, 7);
     }
     if (!run.hasAllocations) return this;
-    return this.figure(
+    this.figure(
       "bytes",
       "bytes",
       (item) => item.figures.bytes,
@@ -182,6 +191,19 @@ export class Columns {
       "allocs",
       (item) => item.figures.allocations,
       (count) => countCell(count),
+    );
+    if (!run.hasLive) return this;
+    return this.figure(
+      "live",
+      "live",
+      (item) => item.figures.liveBytes,
+      (bytes) => liveCell(bytes, formatBytes),
+      9,
+    ).figure(
+      "objects",
+      "objects",
+      (item) => item.figures.liveObjects,
+      (count) => liveCell(count, formatCount),
     );
   }
 

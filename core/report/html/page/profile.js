@@ -18,6 +18,8 @@ import { part } from "./dom.js";
  * @property {boolean} hasCollector
  * @property {boolean} hasCompiler
  * @property {boolean} hasAllocations
+ * @property {boolean} hasLive
+ * @property {boolean} isInterval so that live figures are changes
  *
  * @typedef {ReturnType<typeof readFigures>} Figures
  * @typedef {ReturnType<typeof readCalls>} Calls
@@ -104,7 +106,8 @@ function readFigures(row) {
   const times = { selfNs, totalNs, ownNs, collectorNs, compiledNs };
   // Such code can run unseen, so a count of zero says nothing.
   const uncounted = row[7] === 1;
-  return { hits, ...times, bytes, allocations, uncounted };
+  const live = { liveBytes: row[9] ?? 0, liveObjects: row[10] ?? 0 };
+  return { hits, ...times, bytes, allocations, ...live, uncounted };
 }
 
 /** @param {number[]} row */

@@ -19,8 +19,9 @@ export const caveats = facts.filter(({ label }) =>
  * @template {import("./columns.js").Measured} Item
  * @param {string} heading
  * @param {import("./tables.js").Table<Item>} table
+ * @param {string} [query] how the link has all of them sorted
  */
-function topSection(heading, { noun, items, columns }) {
+function topSection(heading, { noun, items, columns }, query = "") {
   const rows = element("div", "rows", columns.captions());
   columns.layOut(rows);
   for (const item of items) {
@@ -29,11 +30,28 @@ function topSection(heading, { noun, items, columns }) {
   return element(
     "section",
     "",
-    element("h2", "", heading, link(`#${noun}s`, `all ${noun}s`)),
+    element("h2", "", heading, link(`#${noun}s${query}`, `all ${noun}s`)),
     items.length > 0
       ? element("div", "card", rows)
       : element("p", "faint", `No ${noun} was seen to run.`),
   );
+}
+
+function memorySections() {
+  const figure = run.hasLive ? "liveBytes" : "bytes";
+  const lines = rankedLines
+    .filter((line) => line.figures[figure] > 0)
+    .sort((a, b) => b.figures[figure] - a.figures[figure])
+    .slice(0, topCount);
+  if (lines.length === 0) return [];
+  const table = lineTable(lines);
+  if (!run.hasLive) {
+    return [topSection("Lines that allocate most", table, "?sort=bytes")];
+  }
+  const heading = run.isInterval
+    ? "Lines whose live bytes grew most"
+    : "Lines that keep most alive";
+  return [topSection(heading, table, "?sort=live")];
 }
 
 /** @returns {import("./route.js").View} */
@@ -61,6 +79,7 @@ export function summaryView() {
       "Functions by self time",
       routineTable(rankedRoutines.slice(0, topCount)),
     ),
+    ...memorySections(),
   );
   page.tabIndex = 0;
   return { title: "summary", parts: [page] };
