@@ -1,6 +1,6 @@
 /* The entry points for hosts that keep their own counters and take samples. */
+#include "record/coroutines.h"
 #include "record/counters.h"
-#include "record/spans.h"
 #include "record/stacks.h"
 
 void lineprof_add_hits(lineprof_recorder *recorder, lineprof_function *function,

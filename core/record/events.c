@@ -1,5 +1,6 @@
 /* The entry points that a simple host calls as its program runs. */
 #include "record/intervals.h"
+#include "record/spans.h"
 
 /* An event inside the host's own bracket is through the gate already. */
 static inline bool begin(lineprof_recorder *recorder, bool may_poll) {

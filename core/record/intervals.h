@@ -14,7 +14,7 @@
 #ifndef LINEPROF_RECORD_INTERVALS_H
 #define LINEPROF_RECORD_INTERVALS_H
 
-#include "record/spans.h"
+#include "record/coroutines.h"
 #include "record/stacks.h"
 
 enum { LP_STEADY_RUNS = 48 };

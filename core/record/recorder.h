@@ -246,6 +246,7 @@ typedef struct lp_spans {
   struct lp_coroutine *coroutines; /* NULL while no span is open */
   struct lp_open_span *open;
   int64_t clock_ns;          /* the time of the samples so far */
+  int64_t overhead_ns;       /* the profiler's time, as of the last sample */
   int64_t looked_ns;         /* that clock at the last look at coroutines */
   struct lp_coroutine *turn; /* the next to be looked at */
   const lp_trace *present;   /* of the sample that is being booked, or NULL */

@@ -1,8 +1,8 @@
 #include "session/samples.h"
 
 #include "base/bounds.h"
+#include "record/coroutines.h"
 #include "record/frames.h"
-#include "record/spans.h"
 
 /* ---- Claiming time ----------------------------------------------------- */
 

@@ -1,4 +1,5 @@
 /* The public calls for spans. Each books the time before it first. */
+#include "record/spans.h"
 #include "record/intervals.h"
 #include "session/session.h"
 
@@ -78,7 +79,7 @@ lineprof_span lineprof_span_begin(lineprof_recorder *recorder,
   lineprof_span span = lineprof_span_open(
       recorder, &(lineprof_span_info){
                     .name = name,
-                    .coroutine = lp_coroutine_of(recorder, recorder->running)});
+                    .coroutine = lp_key_of_stack(recorder, recorder->running)});
   end_edge(recorder);
   return span;
 }

@@ -3,6 +3,7 @@ import { describe, after } from "node:test";
 import { engineTests } from "./engines.js";
 import { navigationTests } from "./navigation.js";
 import { sizeTests } from "./size.js";
+import { spanTests } from "./spans.js";
 import { browser } from "./support.js";
 import { textTests } from "./text.js";
 
@@ -10,6 +11,7 @@ describe("the HTML report", () => {
   after(() => browser.close());
   describe("of a real run", engineTests);
   describe("of a profile with known times", navigationTests);
+  describe("of spans", spanTests);
   describe("of awkward text", textTests);
   describe("of a large or empty profile", sizeTests);
 });

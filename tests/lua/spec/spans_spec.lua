@@ -138,6 +138,22 @@ end
     assert.matches("suspended", profile:listing())
   end)
 
+  it("count as suspended what the profiler does for others", function()
+    local spans = record(engine, [[
+local request = coroutine.wrap(function()
+  local span = lineprof.span "request"
+  coroutine.yield()
+  span:finish()
+end)
+request()
+local stop, count = os.clock() + 0.3, 0
+repeat for _ = 1, 1000 do count = count + 1 end until os.clock() > stop
+request()
+]])
+    local span = spans.request.slowest[1]
+    assert.is_true(span.suspended_ns > 0.7 * span.duration_ns)
+  end)
+
   it("count what a resumed coroutine does as running", function()
     local spans = record(engine, [[
 coroutine.wrap(function()
