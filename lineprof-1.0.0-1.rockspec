@@ -6,7 +6,7 @@ version = "1.0.0-1"
 source = { url = "file://lineprof-1.0.0.tar.gz" }
 
 description = {
-  summary = "A line profiler for Lua 5.1 to 5.5",
+  summary = "A line profiler for Lua 5.1 to 5.5 and LuaJIT",
   detailed = [[
     Shows which lines of a script take the time, how often each ran, and what
     they called. The rock is the module, with the hook and sample engines.]],

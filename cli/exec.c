@@ -42,6 +42,7 @@ static void write_details(FILE *out) {
         "5.1 to 5.5,\nsuch as liblua5.3.so.0 or liblua5.3-c++.so.0, it gets "
         "exact counts. Any other\nbuild of those versions is sampled from "
         "outside, as by attach, into one profile.\n"
+        "LuaJIT is sampled from inside, with its compiler on.\n"
         "The profile is APPLICATION.lineprof; other processes add .PID to "
         "that name,\nand further states .N. Input, signals and the exit "
         "status are passed on.\n",
@@ -116,10 +117,9 @@ static bool equip(const job *self, lineprof_error *error) {
   unsetenv("LINEPROF");
   return (lp_allows_remote(self->options) &&
           !lp_options_memory(self->options)) ||
-         lineprof_fail(
-             error, LINEPROF_ERROR_USAGE,
-             "the remote engine sees neither allocations nor "
-             "wrapped functions; leave --memory, --live and --wrapped out");
+         lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                       "the remote engine sees neither allocations nor calls; "
+                       "leave --memory, --live, --span and --wrapped out");
 }
 
 static bool prepare(job *self, lineprof_error *error) {

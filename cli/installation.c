@@ -40,7 +40,8 @@ const char *lp_interpreter_path(const lp_installation *installation,
 const char *lp_module_path(const lp_installation *installation,
                            const char *version) {
   return lp_arena_format(installation->arena, "%s/lib/lua/%s/lineprof.so",
-                         installation->prefix, version);
+                         installation->prefix,
+                         version == lp_luajit ? "5.1" : version);
 }
 
 const char *lp_library_path(const lp_installation *installation,

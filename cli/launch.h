@@ -26,7 +26,7 @@ extern const char lp_launch_help[];
 
 /*
  * Makes programs started from now on load the wired libraries instead of the
- * system's.
+ * system's, and record the states of any LuaJIT.
  */
 bool lp_substitute_libraries(const lp_installation *installation,
                              lineprof_error *error);

@@ -10,11 +10,12 @@
 
 const lp_flag lp_launch_flag = {
     "lua", 0, "VERSION", lp_default_lua,
-    "5.1, 5.2, 5.3, 5.4, 5.5, or auto to follow the script's #! line"};
+    "5.1, 5.2, 5.3, 5.4, 5.5, jit, or auto to follow the #! line"};
 
 const char lp_launch_help[] =
     "The script runs on that version's lineprof-lua, beside this command, or "
-    "on the\nsystem's own, such as lua5.4, if there is none.\n";
+    "on the\nsystem's own, such as lua5.4, if there is none. With jit, it "
+    "runs on the\nluajit on PATH.\n";
 
 /* The most words that come before the script's own arguments. */
 enum { LEADING_WORDS = 5 };
@@ -43,11 +44,6 @@ static const char *choose_version(const lp_script *script,
     lineprof_fail(error, LINEPROF_ERROR_USAGE,
                   "bad value '%.200s' for --lua; use %s", script->choice,
                   lp_launch_flag.help);
-  } else if (version == lp_luajit) {
-    lineprof_fail(error, LINEPROF_ERROR_USAGE,
-                  "LuaJIT is not supported; if the script also runs on Lua "
-                  "5.1, use --lua 5.1");
-    return NULL;
   }
   return version;
 }
@@ -61,14 +57,12 @@ static void leave_hint(const lp_script *script, lp_arena *arena) {
   if (named == NULL || named == lp_default_lua) {
     return;
   }
-  bool is_jit = named == lp_luajit;
   const char *hint = lp_arena_format(
       arena,
       "%ld the script ran on Lua %s, but its #! line names Lua%s%s; use "
       "--lua %s",
-      (long)getpid(), lp_default_lua,
-      is_jit ? "JIT, which is not supported" : " ", is_jit ? "" : named,
-      is_jit ? "5.1, the nearest" : named);
+      (long)getpid(), lp_default_lua, named == lp_luajit ? "" : " ",
+      named == lp_luajit ? "JIT" : named, named);
   if (hint != NULL) {
     setenv("LINEPROF_HINT", hint, 1);
   }
@@ -97,6 +91,13 @@ static size_t choose_stock(const lp_installation *installation,
   words[2] = make_loader(module, installation->arena);
   if (words[0] == NULL || words[2] == NULL) {
     lp_out_of_memory(error);
+    return 0;
+  }
+  if (version == lp_luajit && access(module, R_OK) != 0) {
+    lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
+                  "cannot read '%.700s'; install lineprof again, built for Lua "
+                  "5.1, whose module serves LuaJIT",
+                  module);
     return 0;
   }
   if (access(module, R_OK) != 0) {
@@ -152,6 +153,27 @@ bool lp_launch(const lp_script *script, lp_arena *arena,
 
 /* ---- The libraries ----------------------------------------------------- */
 
+static bool set_list(const char *variable, const char *first,
+                     const char *second, lp_arena *arena) {
+  bool has_both = first != NULL && *first && second != NULL && *second;
+  const char *list = lp_arena_format(arena, "%s%s%s", first ? first : "",
+                                     has_both ? ":" : "", second ? second : "");
+  return list != NULL && setenv(variable, list, 1) == 0;
+}
+
+/*
+ * LuaJIT is not replaced, but noticed by a small library. LD_PRELOAD splits at
+ * spaces, so under such a path the loader has to search for it.
+ */
+static bool preload_for_luajit(const lp_installation *installation) {
+  static const char name[] = "liblineprof_preload.so";
+  const char *path = lp_library_path(installation, name);
+  return path != NULL && (access(path, R_OK) != 0 ||
+                          set_list("LD_PRELOAD", getenv("LD_PRELOAD"),
+                                   strchr(path, ' ') != NULL ? name : path,
+                                   installation->arena));
+}
+
 /*
  * The loader's search path reaches plug-ins too, comes before any RUNPATH, and
  * gives each library only to code that asks for it by name. LD_PRELOAD would
@@ -172,11 +194,8 @@ bool lp_substitute_libraries(const lp_installation *installation,
                          "lineprof under a path with no colon or semicolon",
                          folder);
   }
-  const char *others = getenv("LD_LIBRARY_PATH");
-  const char *folders =
-      others == NULL || *others == '\0'
-          ? folder
-          : lp_arena_format(installation->arena, "%s:%s", folder, others);
-  return (folders != NULL && setenv("LD_LIBRARY_PATH", folders, 1) == 0) ||
+  return (set_list("LD_LIBRARY_PATH", folder, getenv("LD_LIBRARY_PATH"),
+                   installation->arena) &&
+          preload_for_luajit(installation)) ||
          lp_out_of_memory(error);
 }

@@ -32,11 +32,23 @@ static lp_finding judge(lp_outlook outlook, const char *text) {
 
 /* ---- A Lua that cannot be replaced ------------------------------------- */
 
-static lp_finding refuse_luajit(void) {
-  return judge(LP_OUTLOOK_HOPELESS,
-               "It uses LuaJIT, which is not supported. A script that also "
-               "runs on Lua 5.1 can be profiled by itself, with 'lineprof run "
-               "--lua 5.1 SCRIPT'.");
+/* The remote engine cannot read LuaJIT, so only the module can. */
+static lp_finding examine_luajit(const lp_installation *installation) {
+  const char *module = lp_module_path(installation, lp_luajit);
+  const char *loader = lp_module_loader(module, installation->arena);
+  if (!exists(module) || loader == NULL) {
+    return judge(
+        LP_OUTLOOK_HOPELESS,
+        "It uses LuaJIT, and this lineprof was built without Lua 5.1, "
+        "whose module serves that; build it again with scripts/build.");
+  }
+  return judge(LP_OUTLOOK_OPEN,
+               lp_arena_format(installation->arena,
+                               "It uses LuaJIT, but made no state with the "
+                               "package library, or lost LD_PRELOAD. Give it "
+                               "work that runs Lua, or have its Lua code first "
+                               "load the module, with: %s",
+                               loader));
 }
 
 /* `found` is a sentence on how the application has its Lua. */
@@ -66,7 +78,7 @@ static lp_finding examine_foreign(const lp_installation *installation,
                                   const char *name) {
   const char *version = lp_lua_named_in(lp_text_of(name));
   return version == lp_luajit
-             ? refuse_luajit()
+             ? examine_luajit(installation)
              : advise_module(installation,
                              lp_arena_format(installation->arena,
                                              "It uses %s, which lineprof has "
@@ -169,7 +181,7 @@ static lp_finding examine_script(const lp_installation *installation,
   lp_text line = lp_take_line(&text);
   const char *version = lp_lua_named_in(line);
   if (version == lp_luajit) {
-    return refuse_luajit();
+    return examine_luajit(installation);
   }
   if (contains(line, "lua") && !contains(line, "lineprof-lua")) {
     return judge(
@@ -191,8 +203,8 @@ static lp_finding examine_without_lua(const lp_installation *installation) {
       lp_arena_format(installation->arena,
                       "It links no Lua, and no plug-in or child of it made a "
                       "state with a shared Lua 5.1 to 5.5. If a plug-in brings "
-                      "its Lua, check that the plug-in is switched on, that it "
-                      "does not use LuaJIT, and that its user may read %s.",
+                      "its Lua, check that the plug-in is switched on, and "
+                      "that its user may read %s.",
                       installation->libraries));
 }
 
@@ -224,7 +236,13 @@ static lp_finding examine_bytes(const lp_installation *installation,
                  "It has lineprof built in, but started no recording.");
   }
   if (contains(file->names, "luaJIT_")) {
-    return refuse_luajit();
+    return examine_luajit(installation);
+  }
+  if (contains(file->bytes, "LuaJIT 2.") && contains(file->bytes, "jit.opt")) {
+    return judge(LP_OUTLOOK_HOPELESS,
+                 "It has LuaJIT linked in, and does not export its functions. "
+                 "Link it again with -Wl,-E, or run its scripts by themselves "
+                 "with 'lineprof run --lua jit SCRIPT'.");
   }
   const char *version = find_static_lua(file->bytes);
   return version != NULL ? examine_static(installation, file, name, version)

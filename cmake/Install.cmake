@@ -60,6 +60,14 @@ if(has_wired)
   install(TARGETS lineprof_core EXPORT lineprof
           LIBRARY DESTINATION lib/lineprof NAMELINK_SKIP)
 endif()
+if(TARGET lineprof_luajit)
+  install(TARGETS lineprof_modulejit DESTINATION lib/lua/5.1/lineprof)
+  install(TARGETS lineprof_preload DESTINATION lib/lineprof)
+  install(TARGETS lineprof_luajit EXPORT lineprof DESTINATION lib
+          INCLUDES DESTINATION include)
+  lineprof_install_pkg_config(lineprof-luajit "lineprof beside your own LuaJIT"
+                              [[-L${libdir} -llineprof_luajit]])
+endif()
 if(lua_versions)
   install(FILES hosts/lua/annotations/lineprof.lua
           DESTINATION share/lineprof/annotations)

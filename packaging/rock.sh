@@ -29,29 +29,59 @@ case $version in
 *) family=modern ;;
 esac
 
-# It takes every file but those for the command, for reading profiles and for
-# the wired Lua, so that there is no second list of sources to keep up.
-for file in core/*/*.c hosts/lua/*/*.c hosts/lua/*/*/*.c; do
+# compile GROUP FILE COMPILER [FLAG...] adds an object to a group of them.
+compile() {
+  object=$objects/$1/$(echo "$2" | tr / _).o file=$2
+  mkdir -p "$objects/$1"
+  shift 2
   case $file in
-  */unwired.c | */vm/"$version"/* | */vm/"$family"/*) mode=-fno-lto ;;
-  hosts/lua/vm/*/*) continue ;;
-  core/compare/* | core/shared/*) continue ;;
-  hosts/lua/wired/* | */engines/dispatch/*) continue ;;
-  */profile/decode.c | */profile/load.c | */profile/validate.c) continue ;;
-  */events.c | */intervals.c | */heap.c | */hook.c | */tracer.c) mode=$across ;;
+  */record/events.c | */intervals.c | */heap.c | */hook.c | */tracer.c) mode=$across ;;
   *) mode=-fno-lto ;;
   esac
-  case $file in
-  core/*) headers=-Icore ;;
-  *) headers=-Ihosts/lua ;;
-  esac
   "$@" -std=c11 -D_GNU_SOURCE -fPIC -fvisibility=hidden "$mode" -Iinclude \
-    "$headers" -c "$file" -o "$objects/$(echo "$file" | tr / _).o"
-done
+    -c "$file" -o "$object"
+}
 
-mkdir -p "$modules" "$rock/doc" "$rock/annotations"
-"$@" -shared "$linking" -o "$modules/lineprof.so" "$objects"/*.o \
-  -pthread -ldl -lm -Wl,-z,nodelete \
-  -Wl,--version-script=hosts/lua/api/exports.map
+# link GROUP MODULE EXPORTS COMPILER [FLAG...] adds the core to that group.
+link() {
+  group=$1 module=$modules/$2 exports=$3
+  shift 3
+  mkdir -p "$(dirname "$module")"
+  "$@" -shared "$linking" -o "$module" "$objects/core"/*.o \
+    "$objects/$group"/*.o -pthread -ldl -lm -Wl,-z,nodelete \
+    -Wl,--version-script="$exports"
+}
+
+# It takes every file but those for the command, for reading profiles and for
+# the wired Lua, so that there is no second list of sources to keep up.
+for file in core/*/*.c; do
+  case $file in
+  core/compare/* | core/shared/*) ;;
+  */profile/decode.c | */profile/load.c | */profile/validate.c) ;;
+  *) compile core "$file" "$@" -Icore ;;
+  esac
+done
+for file in hosts/lua/*/*.c hosts/lua/*/*/*.c; do
+  case $file in
+  */unwired.c | */vm/"$version"/* | */vm/"$family"/*) ;;
+  hosts/lua/vm/*/* | hosts/lua/wired/* | */engines/dispatch/*) continue ;;
+  esac
+  compile lua "$file" "$@" -Ihosts/lua
+done
+link lua lineprof.so hosts/lua/api/exports.map "$@"
+
+# LuaJIT takes its modules from the tree of Lua 5.1.
+if [ "$version" = 5.1 ]; then
+  for file in hosts/luajit/*/*.c hosts/luajit/*/*/*.c \
+    $(sed 's|^|hosts/lua/|' hosts/luajit/shared.txt); do
+    case $file in
+    hosts/luajit/exec/*) ;;
+    *) compile luajit "$file" "$@" -Ihosts/luajit -Ihosts/lua ;;
+    esac
+  done
+  link luajit lineprof/jit.so hosts/luajit/exports.map "$@"
+fi
+
+mkdir -p "$rock/doc" "$rock/annotations"
 cp LICENSE NOTICES.md "$rock/doc"
 cp hosts/lua/annotations/lineprof.lua "$rock/annotations"

@@ -6,7 +6,7 @@ set(CPACK_STRIP_FILES ON)
 set(LINEPROF_MAINTAINER "the lineprof authors <nobody@lineprof.invalid>"
     CACHE STRING "The Debian package's maintainer, as NAME <ADDRESS>")
 set(CPACK_PACKAGE_CONTACT "${LINEPROF_MAINTAINER}")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "line profiler for Lua 5.1 to 5.5")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "line profiler for Lua 5.1 to 5.5 and LuaJIT")
 set(CPACK_PACKAGE_DESCRIPTION
 "Shows which lines of a script take the time, how often each ran, and what
 they called. This package has the command, the Lua modules, and the libraries

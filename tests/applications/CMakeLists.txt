@@ -44,11 +44,6 @@ set_target_properties(application_other_lua PROPERTIES OUTPUT_NAME ownlua54
                                                        SOVERSION 0)
 lineprof_add_application(renamed direct.c application_other_lua)
 
-add_library(application_luajit SHARED other_lua.c)
-lineprof_configure(application_luajit)
-set_target_properties(application_luajit PROPERTIES OUTPUT_NAME luajit-5.1
-                                                    SOVERSION 2)
-
 # A plug-in for each wired library. It keeps only the soname, which is Debian's.
 function(lineprof_add_runner name source library)
   add_library(runner${name} MODULE ${source})

@@ -24,7 +24,7 @@ for _, lua in ipairs {
     end
 
     for _, version in ipairs(hosts.versions()) do
-      if name:sub(5, 7) ~= version then
+      if (name == "LuaJIT" and "5.1" or name:sub(5, 7)) ~= version then
         it("is refused by the module for Lua " .. version, function()
           local path = ("%s/lib/lua/%s/?.so")
             :format(hosts.build_directory, version)

@@ -45,7 +45,7 @@ describe("the rock", function()
     text.assert_contains(workspace:run({
       "luajit", "-l", "lineprof",
       environment = { LUA_CPATH = module_path "made" },
-    }).errors, "needs Lua 5.1 to 5.5")
+    }).errors, "load the one in lib/lua/5.1")
   end)
 
   it("is packed as a binary, with its licence and annotations", function()
@@ -81,6 +81,16 @@ describe("the rock", function()
       })
     end)
   end
+
+  it("for Lua 5.1 serves LuaJIT too", function()
+    packages.assert_profiles("hook", {
+      "luajit", "-l", "lineprof", "app.lua",
+      environment = {
+        LINEPROF = "engine=hook,out=app.lua.lineprof",
+        LUA_CPATH = workspace:path "other/lib/lua/5.1/?.so",
+      },
+    })
+  end)
 
   it("names uthash when that is missing", function()
     local result = workspace:run {

@@ -76,13 +76,31 @@ static void search_module(search *best, const char *name,
   }
 }
 
+static const vm_table *find_table(const search *best, const vm_table *table,
+                                  const char *wanted) {
+  vm_fields fields = vm_list_fields(best->reader, table);
+  const vm_table *inner = NULL;
+  for (const char *key; (key = next_table(best, &fields, &inner));) {
+    if (strcmp(key, wanted) == 0) {
+      return inner;
+    }
+  }
+  return NULL;
+}
+
+/* Neovim's own modules, such as vim.shared, return its global table. */
 static void search_modules(search *best, const vm_table *loaded) {
+  const vm_table *editor =
+      find_table(best, find_table(best, loaded, "_G"), "vim");
   search_table(best, loaded, IN_MODULE, "", "");
   vm_fields fields = vm_list_fields(best->reader, loaded);
   const vm_table *module = NULL;
   for (const char *key; (key = next_table(best, &fields, &module));) {
-    search_module(best, key, module);
+    if (module != editor) {
+      search_module(best, key, module);
+    }
   }
+  search_module(best, "vim", editor);
 }
 
 static void search_metatable(search *best, const char *name,

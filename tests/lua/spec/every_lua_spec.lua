@@ -83,10 +83,9 @@ describe("run --lua", function()
     }).output)
   end)
 
-  it("refuses LuaJIT and what is no version", function()
-    local workspace = Workspace.new { tool = "#!/usr/bin/luajit\n" .. app }
+  it("refuses what is no version", function()
+    local workspace = Workspace.new { tool = app }
     for choice, words in pairs {
-      jit = "LuaJIT is not supported", auto = "LuaJIT is not supported",
       ["5.0"] = "bad value '5.0'", ["5.44"] = "bad value", [""] = "bad value",
     } do
       local result = workspace:run(run("--lua", choice, "tool"))

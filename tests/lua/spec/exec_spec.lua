@@ -446,10 +446,11 @@ describe("exec warns, while the application runs,", function()
     assert.equal(0, server:wait().status)
   end
 
-  it("of a LuaJIT that it has loaded since", function()
-    await_warning("cat' cannot be profiled. It uses LuaJIT", {
-      "-q", "sh", "-c", 'ln -s "$0" jit && LD_PRELOAD="$1 ./jit" exec cat',
-      hosts.application "libluajit-5.1.so.2", build.sanitizer_runtime or "",
+  it("of another Lua that it has loaded since", function()
+    await_warning("cat' .* profiled. It uses libownlua54", {
+      "--engine=dispatch", "sh", "-c",
+      'ln -s "$0" own && LD_PRELOAD="$1 ./own" exec cat',
+      hosts.application "libownlua54.so.0", build.sanitizer_runtime or "",
       environment = { ASAN_OPTIONS = "detect_leaks=0" },
     })
   end)

@@ -15,17 +15,21 @@ local suffix = version == "5.4" and "" or version
 local other_lua = os.getenv "TEST_OTHER_LUA"
 local system_modules = other_lua and ";" .. package.cpath or ""
 
-local stock_lua = other_lua or setting "TEST_STOCK_LUA"
+-- LuaJIT stands in for the stock Lua 5.1, and has no wired twin.
+local luajit = os.getenv "TEST_LUAJIT"
+
+local stock_lua = luajit or other_lua or setting "TEST_STOCK_LUA"
 
 return {
   version = version,
+  is_luajit = luajit ~= nil,
   source_directory = setting "TEST_SOURCE_DIR",
   scratch_directory = setting "TEST_SCRATCH_DIR",
   command = directory .. "/bin/lineprof",
   wired_lua = directory .. "/bin/lineprof-lua" .. suffix,
   stock_lua = stock_lua,
   luac = stock_lua:gsub("lua([^/]*)$", "luac%1"),
-  stock_only = os.getenv "TEST_STOCK_ONLY" ~= nil,
+  stock_only = luajit ~= nil or os.getenv "TEST_STOCK_ONLY" ~= nil,
   module_path = directory .. "/lib/lua/" .. version .. "/?.so",
   test_module_path = directory .. "/tests/lua/modules" .. suffix .. "/?.so"
     .. system_modules,

@@ -18,6 +18,7 @@ local engines = {
     name = "hook",
     interpreter = build.stock_lua,
     loading_words = { "-l", "lineprof" },
+    choice = build.is_luajit and "engine=hook," or nil,
     environment = {
       LUA_CPATH = build.module_path .. ";" .. build.test_module_path .. ";;",
       LD_PRELOAD = build.sanitizer_runtime,
