@@ -40,13 +40,27 @@ static void find_culprit(const lp_series *series, const lp_explanation *victim,
   }
 }
 
+/* A span in which a snapshot was saved is slow, but not by the program's fault.
+ */
+static const lp_span *find_slowest(const lp_series *series) {
+  const lp_span *slowest = series->slowest;
+  for (size_t index = 1; index < series->slowest_count; index++) {
+    const lp_span *span = &series->slowest[index];
+    if (span->duration_ns - span->overhead_ns >
+        slowest->duration_ns - slowest->overhead_ns) {
+      slowest = span;
+    }
+  }
+  return slowest;
+}
+
 lp_explanation lp_find_worst_span(lp_report *report) {
   size_t count = 0;
   const lp_series **ranked = lp_rank_series(report, &count);
   if (count == 0 || ranked[0]->slowest_count == 0) {
     return (lp_explanation){0};
   }
-  const lp_span *slowest = ranked[0]->slowest;
+  const lp_span *slowest = find_slowest(ranked[0]);
   const lp_explanation victim = {.series = ranked[0], .span = slowest};
   lp_explanation worst = victim;
   /* The spans of different runs did not wait for each other. */
@@ -128,6 +142,22 @@ static const lp_excess *longest_line(const lp_explanation *worst) {
   return longest;
 }
 
+static void put_reservations(lp_report *report, const lp_explanation *worst,
+                             const lp_excess *cause) {
+  enum { LEAST_SAMPLES = 2 };
+  lp_sink *sink = &report->sink;
+  const lp_span *span = worst->span;
+  lp_put(sink, worst->held_others_up ? "; others waited for it" : "");
+  if (span->overhead_ns > span->duration_ns / 2) {
+    lp_put_format(sink, "; the profiler itself took %s",
+                  lp_format_duration(span->overhead_ns).text);
+  }
+  if (cause->line != NULL &&
+      cause->time_ns / LEAST_SAMPLES < report->profile->sample_ns) {
+    lp_put(sink, "; that is too few samples to trust");
+  }
+}
+
 void lp_put_stutter(lp_report *report, const lp_explanation *worst) {
   lp_sink *sink = &report->sink;
   lp_put_string(report, worst->series->name, LP_NAME_WIDTH);
@@ -154,5 +184,5 @@ void lp_put_stutter(lp_report *report, const lp_explanation *worst) {
   }
   lp_put_manner(report, cause);
   put_own_caller(report, worst->series, cause);
-  lp_put(sink, worst->held_others_up ? "; others waited for it" : "");
+  put_reservations(report, worst, cause);
 }
