@@ -22,9 +22,8 @@ lp_coroutine *lp_find_coroutine(const lineprof_recorder *recorder,
 
 /* Only its differences mean anything. */
 static int64_t read_overhead(const lineprof_recorder *recorder, int64_t now) {
-  return lp_recorder_is_timed(recorder)
-             ? now - recorder->booked_ns - recorder->idle_ns
-             : recorder->sampling_overhead_ns;
+  return lp_recorder_is_timed(recorder) ? now - lp_program_time(recorder)
+                                        : recorder->sampling_overhead_ns;
 }
 
 static int64_t overhead_now(lineprof_recorder *recorder) {

@@ -1,6 +1,7 @@
 /* The entry points that a simple host calls as its program runs. */
 #include "record/intervals.h"
 #include "record/spans.h"
+#include "record/threads.h"
 
 /* An event inside the host's own bracket is through the gate already. */
 static inline bool begin(lineprof_recorder *recorder, bool may_poll) {
@@ -184,6 +185,18 @@ void lineprof_transfer(lineprof_recorder *recorder, lineprof_stack *stack) {
   end(recorder, entered);
 }
 
+void lineprof_switch_thread(lineprof_recorder *recorder,
+                            lineprof_stack *stack) {
+  bool entered = begin(recorder, true);
+  lp_interval_close(recorder);
+  before_switch(recorder);
+  lp_threads_switch(recorder, stack);
+  lp_cpu_clock_follow(&recorder->cpu);
+  recorder->turn_cpu = recorder->cpu;
+  lp_interval_restart(recorder);
+  end(recorder, entered);
+}
+
 lineprof_stack *lineprof_stack_new(lineprof_recorder *recorder) {
   bool entered = begin(recorder, false);
   lineprof_stack *stack = lp_stacks_add(recorder);
@@ -200,6 +213,7 @@ void lineprof_stack_free(lineprof_recorder *recorder, lineprof_stack *stack) {
     lp_interval_close(recorder);
   }
   lp_spans_forget(recorder, stack);
+  lp_threads_forget(recorder, stack);
   lp_stacks_remove(recorder, stack);
   end(recorder, entered);
 }
@@ -287,6 +301,7 @@ void lineprof_pause(lineprof_recorder *recorder) {
   lp_spans_forget_all(recorder);
   if (!recorder->paused) {
     lp_interval_close(recorder);
+    lp_threads_settle(recorder);
     recorder->recorded_ns +=
         lp_stopwatch_time(&recorder->stopwatch) - recorder->resumed_at;
     recorder->paused = true;
@@ -295,6 +310,7 @@ void lineprof_pause(lineprof_recorder *recorder) {
 
 void lineprof_resume(lineprof_recorder *recorder) {
   if (recorder->paused) {
+    lp_threads_settle(recorder);
     recorder->paused = false;
     recorder->resumed_at = lp_stopwatch_time(&recorder->stopwatch);
     lp_interval_restart(recorder);

@@ -88,7 +88,12 @@ static void measure_idle(lineprof_recorder *recorder) {
   int64_t now = lp_stopwatch_ticks(&recorder->stopwatch);
   int64_t time_ns =
       lp_stopwatch_long_interval(&recorder->stopwatch, recorder->since, now);
-  lp_book_idle(recorder, time_ns);
+  if (recorder->absences != NULL) {
+    /* The threads that are in a script get that time, each for itself. */
+    recorder->overlap_ns -= time_ns;
+  } else {
+    lp_book_idle(recorder, time_ns);
+  }
   lp_spans_sample_idle(recorder, time_ns);
   recorder->steps = recorder->owed = 0;
   recorder->since = now;

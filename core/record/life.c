@@ -8,6 +8,7 @@
 #include "record/marks.h"
 #include "record/spans.h"
 #include "record/stacks.h"
+#include "record/threads.h"
 
 static void start_clocks(lineprof_recorder *recorder) {
   int64_t user_ns = 0;
@@ -26,6 +27,7 @@ static void begin_recording(lineprof_recorder *recorder) {
   int64_t parts[] = {lp_process_id(), (intptr_t)recorder, lp_wall_time()};
   recorder->identity = lineprof_hash(0, parts, sizeof parts);
   recorder->snapshots = 0;
+  recorder->turn_cpu = recorder->cpu;
   start_clocks(recorder);
 }
 
@@ -48,6 +50,7 @@ void lp_recorder_reset(lineprof_recorder *recorder) {
   lp_counters_reset(recorder);
   lp_aborts_reset(recorder);
   lp_spans_reset(recorder);
+  lp_threads_forget(recorder, NULL);
   for (lineprof_function *function = recorder->functions; function != NULL;
        function = function->hh.next) {
     reset_function(function);
@@ -64,6 +67,7 @@ void lp_recorder_reset(lineprof_recorder *recorder) {
   recorder->booked_ns = recorder->recorded_ns = recorder->bulk_ns = 0;
   recorder->idle_ns = recorder->sampling_overhead_ns = recorder->samples = 0;
   recorder->timed_steps = recorder->steps = recorder->owed = 0;
+  recorder->overlap_ns = 0;
   recorder->squared_weights = 0;
   memset(recorder->figures, 0, sizeof recorder->figures);
   lp_stacks_resume_all(recorder);
@@ -138,6 +142,7 @@ void lineprof_recorder_free(lineprof_recorder *recorder) {
   lp_calibration_free(recorder);
   lp_causes_forget(recorder);
   lp_spans_free(recorder);
+  lp_threads_forget(recorder, NULL);
   lp_stacks_free(recorder);
   lp_paths_free(recorder);
   lp_aborts_free(recorder);

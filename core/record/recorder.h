@@ -297,12 +297,14 @@ struct lineprof_recorder {
   struct lp_calibration *calibration;
   lp_stopwatch stopwatch;
   lp_cpu_clock cpu;
+  lp_cpu_clock turn_cpu; /* stays with the thread whose stacks are running */
   bool cpu_clock;
 
   int64_t resumed_at;
   int64_t recorded_ns; /* on the clock, up to the last pause */
   int64_t bulk_ns;     /* the part of booked_ns that came in stacks */
   int64_t idle_ns;     /* not in booked_ns, so that no frame's total grows */
+  int64_t overlap_ns;  /* see threads.h */
   int64_t sampling_overhead_ns;
   int64_t samples;
   double squared_weights;
@@ -332,6 +334,7 @@ struct lineprof_recorder {
   lineprof_stack *first_stack; /* whenever it is live, it is the bottom one */
   lineprof_stack *bottom;
   lineprof_stack *stacks;
+  struct lp_absence *absences;
   uint64_t resumptions;
   struct lp_call_block *call_counters;
   lp_trace trace;
@@ -371,6 +374,11 @@ void lp_recorder_reset(lineprof_recorder *recorder);
 /* The CPU time that the process has used since the recorder began. */
 void lp_recorder_usage(const lineprof_recorder *recorder, int64_t *user_ns,
                        int64_t *system_ns);
+
+/* The time on the clock that events have not found to be overhead. */
+static inline int64_t lp_program_time(const lineprof_recorder *recorder) {
+  return recorder->booked_ns + recorder->idle_ns - recorder->overlap_ns;
+}
 
 /* Whether the recorder reads a clock, which it does not for a sampler. */
 static inline bool lp_recorder_is_timed(const lineprof_recorder *recorder) {

@@ -4,6 +4,7 @@
 #include "record/calibration.h"
 #include "record/counters.h"
 #include "record/intervals.h"
+#include "record/threads.h"
 
 #include <inttypes.h>
 
@@ -329,8 +330,7 @@ static int64_t overhead(lineprof_recorder *recorder) {
     recorded_ns +=
         lp_stopwatch_time(&recorder->stopwatch) - recorder->resumed_at;
   }
-  int64_t rest = recorded_ns - recorder->idle_ns -
-                 (recorder->booked_ns - recorder->bulk_ns);
+  int64_t rest = recorded_ns - (lp_program_time(recorder) - recorder->bulk_ns);
   return rest > 0 ? rest : 0;
 }
 
@@ -404,6 +404,7 @@ static bool copy_all(lineprof_recorder *recorder, lineprof_profile *profile) {
 lineprof_profile *lineprof_recorder_snapshot(lineprof_recorder *recorder,
                                              lineprof_error *error) {
   lp_interval_close(recorder);
+  lp_threads_settle(recorder);
   lp_counters_add_up(recorder);
   lp_stacks_suspend_all(recorder);
   lineprof_profile *profile = lp_profile_new(&recorder->arena.allocator);

@@ -240,6 +240,19 @@ LINEPROF_API void lineprof_enter(lineprof_recorder *recorder,
                                  lineprof_function *function, int line);
 
 /*
+ * For OS threads that take turns in one VM, under a lock of the host's. The
+ * calling thread has just got its turn. `stack` is one of those that it ran
+ * when it lost the last, or else a suspended one; it is never NULL.
+ *
+ * Each thread with a frame has a time of its own, and the recorded time is
+ * their sum. While a thread is away, its time goes to the native function that
+ * it is in, or else to LINEPROF_ROW_WAITING under its line. Idle time, as of
+ * lineprof_set_idle, is not recorded while another thread has a frame.
+ */
+LINEPROF_API void lineprof_switch_thread(lineprof_recorder *recorder,
+                                         lineprof_stack *stack);
+
+/*
  * While a recorder is paused its clock stands still and events count nothing.
  * It still follows the calls and returns that it is told of. Pauses do not
  * nest.

@@ -1,5 +1,5 @@
 foreach(name environment events bulk counters model options calibration faults
-             simple spans)
+             simple spans threads)
   add_executable(record_${name}_test ${name}_test.c fixture.c)
   lineprof_configure(record_${name}_test)
   target_include_directories(record_${name}_test
