@@ -22,32 +22,34 @@ local function ratios(column, workload, settings)
     function(seconds, base_seconds) return seconds / base_seconds end)
 end
 
-local function choose_columns(settings)
+local function usual_pairs(settings)
+  local list = {
+    { setup.dispatch }, { setup.sample }, { setup.hook },
+    { setup.hook, setup.empty_hook }, { setup.empty_hook },
+    { setup.off }, { setup.dormant }, { setup.stopped },
+  }
+  for _, peer in ipairs(settings.peers) do
+    list[#list + 1] = { setup.variant(peer.name, nil, peer.command) }
+  end
+  return list
+end
+
+local function choose_columns(settings, list)
   local columns = {}
-  local function add(variant, base)
+  for _, pair in ipairs(list) do
+    local variant, base = table.unpack(pair)
     local name = variant.name .. (base and " / " .. base.name or "")
     if name:find(settings.columns) then
       columns[#columns + 1] =
         { name = name, variant = variant, base = base or setup.plain }
     end
   end
-  add(setup.dispatch)
-  add(setup.sample)
-  add(setup.hook)
-  add(setup.hook, setup.empty_hook)
-  add(setup.empty_hook)
-  add(setup.memory, setup.dispatch)
-  add(setup.off)
-  add(setup.dormant)
-  add(setup.stopped)
-  for _, peer in ipairs(settings.peers) do
-    add(setup.variant(peer.name, nil, peer.command))
-  end
   return columns
 end
 
-return function(settings)
-  local columns = choose_columns(settings)
+-- Another section may give its own list of variants, each with its base.
+return function(settings, list)
+  local columns = choose_columns(settings, list or usual_pairs(settings))
   local rows, medians = { { "workload" } }, {}
   for index, column in ipairs(columns) do
     rows[1][index + 1], medians[index] = column.name, {}
