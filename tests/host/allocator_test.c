@@ -39,7 +39,7 @@ static void assert_data_is(lua_State *state, const meter *expected) {
 static void an_allocator_set_before_the_start(void **engine) {
   meter own = {0};
   lua_State *state = prepare(lua_newstate(allocate, &own));
-  start(state, *engine, "memory");
+  start(state, *engine, memory_option(*engine));
   work(state, ROUNDS);
   assert_data_is(state, &own);
   assert_int_equal(own.bytes, heap_size(state));
@@ -53,7 +53,7 @@ static void an_allocator_set_before_the_start(void **engine) {
 static void an_allocator_chained_after_the_start(void **engine) {
   meter first = {0};
   lua_State *state = prepare(lua_newstate(allocate, &first));
-  start(state, *engine, "memory");
+  start(state, *engine, memory_option(*engine));
   work(state, ROUNDS);
   meter chained = {.bytes = first.bytes};
   chained.next = lua_getallocf(state, &chained.next_data);
@@ -64,7 +64,7 @@ static void an_allocator_chained_after_the_start(void **engine) {
 
   /* The host still calls what it found, through another recording too. */
   work(state, ROUNDS);
-  start(state, *engine, "memory");
+  start(state, *engine, memory_option(*engine));
   work(state, ROUNDS);
   stop_after(state, ROUNDS);
   assert_data_is(state, &chained);
@@ -77,7 +77,7 @@ static void an_allocator_chained_after_the_start(void **engine) {
 static void an_allocator_replaced_after_the_start(void **engine) {
   meter own = {0};
   lua_State *state = prepare(lua_newstate(allocate, &own));
-  start(state, *engine, "memory");
+  start(state, *engine, memory_option(*engine));
   work(state, ROUNDS);
   lua_setallocf(state, allocate, &own);
   work(state, ROUNDS);
@@ -90,8 +90,55 @@ static void an_allocator_replaced_after_the_start(void **engine) {
   assert_int_equal(own.bytes, 0);
 }
 
+static const char hoard[] =
+    "dropped = {} for i = 1, 3e4 do dropped[i] = {} end\n"
+    "kept = {} for i = 1, 1e5 do kept[i] = i end\n"
+    "collectgarbage()\n"
+    "dropped = nil";
+
+static void *collect(void *state) {
+  lua_gc(state, LUA_GCCOLLECT);
+  return NULL;
+}
+
+static void blocks_that_another_thread_frees_are_not_live(void **engine) {
+  lua_State *state = prepare(luaL_newstate());
+  start(state, *engine, "live");
+  run(state, hoard);
+  join_thread(start_thread(collect, state));
+  lineprof_profile *profile = lineprof_lua_stop(state, NULL);
+  assert_in_range(live_bytes_of(profile, hoard, "dropped = {}"), 0, 10000);
+  assert_in_range(live_bytes_of(profile, hoard, "kept = {}"), 1600000, 2200000);
+  lineprof_profile_free(profile);
+  lua_close(state);
+}
+
+static void *allocate_little(void *data, void *block, size_t old_size,
+                             size_t size) {
+  return size > 3000000 ? NULL : allocate(data, block, old_size, size);
+}
+
+static void a_block_that_cannot_grow_stays_live(void **engine) {
+  static const char script[] =
+      "kept = {} for i = 1, 1e5 do kept[i] = i end\n"
+      "assert(not pcall(function() for i = 1, 1e6 do kept[i] = 0 end end))\n"
+      "collectgarbage()";
+  lua_State *state = prepare(lua_newstate(allocate_little, &(meter){0}));
+  start(state, *engine, "live");
+  run(state, script);
+  lineprof_profile *profile = lineprof_lua_stop(state, NULL);
+  assert_in_range(live_bytes_of(profile, script, "kept = {}"), 1600000,
+                  2200000);
+  lineprof_profile_free(profile);
+  lua_close(state);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      ON_ENGINE(blocks_that_another_thread_frees_are_not_live, "dispatch"),
+      ON_ENGINE(blocks_that_another_thread_frees_are_not_live, "hook"),
+      ON_ENGINE(a_block_that_cannot_grow_stays_live, "dispatch"),
+      ON_ENGINE(a_block_that_cannot_grow_stays_live, "hook"),
       ON_EACH_ENGINE(an_allocator_set_before_the_start),
       ON_EACH_ENGINE(an_allocator_chained_after_the_start),
       ON_EACH_ENGINE(an_allocator_replaced_after_the_start)};

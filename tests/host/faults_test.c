@@ -108,7 +108,8 @@ static bool run_with(fault *plan, const char *text, outcomes *seen) {
  */
 static void sweep(const char *engine, bool memory) {
   char text[64];
-  snprintf(text, sizeof text, "engine=%s,memory=%d", engine, memory);
+  snprintf(text, sizeof text, "engine=%s,%s=%d", engine, memory_option(engine),
+           memory);
   outcomes seen = {0};
   for (int lasting = 0; lasting <= 1; lasting++) {
     long position = (2 * memory + lasting) % STRIDE;

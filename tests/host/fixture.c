@@ -43,6 +43,10 @@ void start(lua_State *state, const char *engine, const char *more) {
   lineprof_options_free(options);
 }
 
+const char *memory_option(const char *engine) {
+  return strcmp(engine, "sample") == 0 ? "memory" : "live";
+}
+
 void work(lua_State *state, int rounds) {
   lua_getglobal(state, "work");
   lua_pushinteger(state, rounds);
@@ -111,6 +115,7 @@ static void add_line(const lineprof_profile *profile, int line, lp_site *sum) {
     if (site != NULL &&
         strcmp(profile->sources[function->source].name, "script") == 0) {
       sum->hits += site->hits;
+      sum->live_bytes += site->live_bytes;
       sum->self_ns += site->self_ns;
     }
   }
@@ -134,6 +139,11 @@ static lp_site add_lines(const lineprof_profile *profile, const char *script,
 int64_t hits_of(const lineprof_profile *profile, const char *script,
                 const char *words) {
   return add_lines(profile, script, words).hits;
+}
+
+int64_t live_bytes_of(const lineprof_profile *profile, const char *script,
+                      const char *words) {
+  return add_lines(profile, script, words).live_bytes;
 }
 
 static double share(const lineprof_profile *profile, int64_t time_ns) {

@@ -38,6 +38,9 @@ lua_State *prepare(lua_State *state);
 /* Starts recording, with more options as lineprof_options_parse reads them. */
 void start(lua_State *state, const char *engine, const char *more);
 
+/* The option that measures as much of memory as the engine can. */
+const char *memory_option(const char *engine);
+
 /*
  * Runs the workload, which has coroutines, errors, load and calls to C, and
  * checks its result.
@@ -61,10 +64,13 @@ bool reads_back(const lineprof_profile *profile);
 /* Runs a chunk that is named "script", and must succeed. */
 void run(lua_State *state, const char *script);
 
-/* The hits, and the share of all time, of the script's lines that hold `words`.
+/* The hits, the live bytes and the share of all time of the script's lines that
+ * hold `words`.
  */
 int64_t hits_of(const lineprof_profile *profile, const char *script,
                 const char *words);
+int64_t live_bytes_of(const lineprof_profile *profile, const char *script,
+                      const char *words);
 double share_of(const lineprof_profile *profile, const char *script,
                 const char *words);
 

@@ -19,7 +19,11 @@ static allocator allocator_of(lua_State *state) {
 
 static lua_State *open_first(const char *engine) {
   lua_State *first = prepare(luaL_newstate());
-  start(first, engine, "quiet,memory,every=0.01,out=second_state.lineprof");
+  char options[128];
+  snprintf(options, sizeof options,
+           "quiet,%s,every=0.01,out=second_state.lineprof",
+           memory_option(engine));
+  start(first, engine, options);
   return first;
 }
 

@@ -16,8 +16,8 @@ static const char *const engines[] = {"dispatch", "hook", "sample"};
 static lua_State *open_saving(const char *engine, const char *path,
                               bool memory) {
   char options[2 * PATH_SIZE];
-  snprintf(options, sizeof options, "quiet,every=0.01,memory=%d,out=%s", memory,
-           path);
+  snprintf(options, sizeof options, "quiet,every=0.01,%s=%d,out=%s",
+           memory_option(engine), memory, path);
   unlink(path);
   lua_State *state = prepare(luaL_newstate());
   start(state, engine, options);

@@ -201,8 +201,8 @@ static lua_Integer run_trial(const char *engine, long seed) {
   trial.toggles = engine != NULL && strstr(variant, "signal") != NULL;
   if (engine != NULL) {
     char options[128];
-    snprintf(options, sizeof options, "quiet,every=0.01,out=" OUT "%s",
-             variant);
+    snprintf(options, sizeof options, "quiet,every=0.01,out=" OUT "%s,%s=%d",
+             variant, memory_option(engine), strstr(variant, "memory") != NULL);
     start(state, engine, options);
   }
   lua_Integer sum = run_script(state, seed);

@@ -108,7 +108,10 @@ static void tasks_run_with_no_recording(void **unused) {
 
 static void every_step_is_counted(void **engine) {
   scheduler self = open_scheduler();
-  start(self.state, *engine, "quiet,memory,every=0.01,out=/dev/null");
+  char options[128];
+  snprintf(options, sizeof options, "quiet,%s,every=0.01,out=/dev/null",
+           memory_option(*engine));
+  start(self.state, *engine, options);
   stop_after_steps(self.state, give_turns(&self, INT_MAX));
   close_scheduler(&self);
 }

@@ -27,6 +27,7 @@ for _ = 1, 1234 do
 end
 local stop = os.clock() + 0.1
 while os.clock() < stop do end
+KEPT = ("x"):rep(1e6) collectgarbage()
 return never
 `;
 
@@ -38,6 +39,7 @@ function checkFigures(row, expected, programNs) {
   assert.equal(row.ns.gc, expected.collector_ns);
   if (expected.total_ns === 0) return;
   assert.equal(row.allocs, grouped(expected.allocations));
+  assert.equal(row.objects, grouped(expected.live_objects));
   const percent = parseFloat(row["total-share"].replace(/^~?<?/, ""));
   assert(Math.abs(percent - (100 * expected.total_ns) / programNs) <= 0.1);
 }
@@ -90,11 +92,17 @@ async function checkRankings(page, json) {
   );
 }
 
+async function checkLargestHolder(page) {
+  const section = page.locator("section", { hasText: "keep most alive" });
+  const first = section.locator(".row").nth(1);
+  assert.match(await first.textContent(), /97\d KiB.*app.lua:17/);
+}
+
 export function engineTests() {
   write("app.lua", program);
   for (const [engine, ...options] of [
     ["dispatch"],
-    ["dispatch", "--memory"],
+    ["dispatch", "--live"],
     ["hook"],
     ["sample"],
   ]) {
@@ -105,6 +113,7 @@ export function engineTests() {
       );
       const programNs = json.elapsed_ns - json.overhead_ns;
       return visit(report("app.lua.lineprof"), async (page) => {
+        if (options.includes("--live")) await checkLargestHolder(page);
         assert.match(
           await page.textContent(".facts"),
           RegExp(`${engine} on Lua`),
@@ -117,7 +126,8 @@ export function engineTests() {
             ? Array(3).fill(undefined)
             : ["6,170", "0", "1,234"],
         );
-        assert.equal("bytes" in texts[0], options.includes("--memory"));
+        assert.equal("bytes" in texts[0], options.includes("--live"));
+        assert.equal("live" in texts[0], options.includes("--live"));
         assert.equal(await page.textContent(".cm-keyword"), "local");
         await checkFunctions(page, json, programNs);
         await checkRankings(page, json);

@@ -68,6 +68,7 @@ local function moved()
   spin(4)
 end
 assert(coroutine.resume(coroutine.wrap(moved)()))
+KEPT = { ("x"):rep(1000):byte(1, 1000) } collectgarbage()
 ]]
 
 files["lib/caf\xe9; (1),x.lua"] = [[

@@ -17,7 +17,7 @@ end
 
 local cases = {
   { name = "dispatch",
-    profile = record(program, "dispatch", "--memory", "app.lua") },
+    profile = record(program, "dispatch", "--live", "app.lua") },
   { name = "hook", profile = record(program, "hook", "app.lua") },
   { name = "sample", profile = record(program, "sample", "app.lua") },
   { name = "luacheck", profile = record({}, "dispatch", "luacheck",
@@ -177,6 +177,11 @@ for _, case in ipairs(cases) do
           { "bytes" })
         assert_rows(profile, read.counts("alloc_objects", "allocations"),
           { "allocations" })
+        assert.is_true(profile.live_bytes > 0)
+        assert_rows(profile, read.counts("inuse_space", "live_bytes", "B"),
+          { "live_bytes" })
+        assert_rows(profile, read.counts("inuse_objects", "live_objects"),
+          { "live_objects" })
       end
       if not is_program then return end
       assert_labels(calls, table.unpack(awkward_labels))

@@ -39,6 +39,17 @@ module:hook("iq/host/test:checksum:query", function(event)
 end)
 ]]
 
+-- One that forgets no request: its line 4 is a leak.
+local leaking_plugin = [[
+local st, seen = require "util.stanza", {}
+module:hook("iq/host/test:checksum:query", function(event)
+  local id = event.stanza.attr.id
+  seen[#seen + 1] = { from = event.stanza.attr.from, id = id, at = os.time() }
+  event.origin.send(st.reply(event.stanza):text("=" .. id))
+  return true
+end)
+]]
+
 local function read_through(connection, ending)
   local text = ""
   while text:sub(-#ending) ~= ending do
@@ -81,8 +92,8 @@ end
 
 -- Returns all that an outsider sees of one life of the server. `meanwhile` is
 -- given the server and its clients.
-local function serve(command_for, meanwhile)
-  local workspace = Workspace.new { ["mod_checksum.lua"] = plugin }
+local function serve(command_for, meanwhile, module)
+  local workspace = Workspace.new { ["mod_checksum.lua"] = module or plugin }
   local port = hosts.free_port()
   workspace:write("prosody.cfg.lua", (configuration:gsub("@(%u+)@",
     { DIRECTORY = workspace.directory, PORT = port })))
@@ -140,6 +151,30 @@ engines.describe_all("Prosody", function(engine)
       assert.is_true(line.self_ns < idle_seconds * 6e8,
         ("line %d has the time of a wait"):format(line.line))
     end
+  end)
+end)
+
+describe("Prosody with --live", function()
+  it("shows a leak first, in one snapshot and between two", function()
+    local workspace = serve(function(words)
+      return hosts.prefixed(
+        { build.command, "run", "--quiet", "--live", "--every", "0.2" }, words)
+    end, function(server, clients)
+      server:await_file "prosody.lineprof"
+      local here = server.workspace
+      for _ = 1, 10 do converse(clients) end
+      here:write("early.lineprof", here:read "prosody.lineprof")
+      for _ = 1, 30 do converse(clients) end
+    end, leaking_plugin)
+    local profile = Profile.load(workspace, "prosody.lineprof")
+    local leak = profile:line(4, "mod_checksum.lua")
+    assert.is_true(profile.bytes > 20 * leak.bytes)
+    assert.matches("^mod_checksum.lua:4 keeps ",
+      profile:listing("--format", "memory"))
+    assert.matches("^Live bytes grew most, [^\n]* at mod_checksum.lua:4: ",
+      workspace:run {
+        build.command, "diff", "early.lineprof", "prosody.lineprof",
+      }.output)
   end)
 end)
 
