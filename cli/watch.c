@@ -13,10 +13,10 @@
 #define UNSEEN_COST (100 * LP_MICROSECOND)
 
 /*
- * The pace keeps a cost to 2% of the time. Weighted so, the stops get 1.25% and
+ * The pace keeps a cost to 2% of the time. Weighted so, the stops get 1% and
  * our own work 10%.
  */
-enum { HOLD_PERCENT = 160, OWN_PERCENT = 20, SMOOTHING = 8 };
+enum { HOLD_PERCENT = 200, OWN_PERCENT = 20, SMOOTHING = 8 };
 
 #define SHORTEST_IDLE_WAIT LP_MILLISECOND
 #define LONGEST_IDLE_WAIT (50 * LP_MILLISECOND)
