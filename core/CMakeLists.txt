@@ -17,7 +17,7 @@ foreach(folder options os record session timing)
   list(FILTER sources EXCLUDE REGEX "/os/stand_ins[.]c$")
   target_sources(lineprof_runtime PRIVATE ${sources})
 endforeach()
-lineprof_inline_across(record/events.c record/intervals.c)
+lineprof_inline_across(record/events.c record/intervals.c record/stacks.c)
 
 # Hides the profiler's signal handlers from a program that did not ask for it.
 # A library's own calls must still take the dynamic loader's way, to pass

@@ -8,6 +8,10 @@
 /* In events. Long phases let the processor's branch prediction settle. */
 enum { TIMED_PHASE = 256, COASTING_PHASE = 4096, MEMORY_IN_RUNS = 64 };
 
+/* A long run has timed enough to coast for longer: an event more for this. */
+#define TIME_PER_EXTRA_EVENT (4 * LP_MICROSECOND)
+enum { MOST_EXTRA_EVENTS = 7 * COASTING_PHASE };
+
 /* A larger debt would be taken off a later slow run of the line, and hide it.
  */
 #define MAX_DEBT (500 * LP_FINE)
@@ -80,8 +84,10 @@ lp_interval_next_phase(lineprof_recorder *recorder) {
   recorder->coasting = can_coast && !recorder->coasting;
   /* An uneven length, so that no loop keeps in step with the phases. */
   int jitter = (int)((uint64_t)recorder->since / 64 % TIMED_PHASE);
+  int extra = (int)lp_smaller(recorder->booked_ns / TIME_PER_EXTRA_EVENT,
+                              MOST_EXTRA_EVENTS);
   recorder->phase_left =
-      recorder->coasting ? COASTING_PHASE + jitter : TIMED_PHASE;
+      recorder->coasting ? COASTING_PHASE + extra + jitter : TIMED_PHASE;
 }
 
 static void measure_idle(lineprof_recorder *recorder) {

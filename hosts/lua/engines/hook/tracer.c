@@ -141,7 +141,7 @@ static inline bool on_return(lp_tracer *tracer, lua_State *state,
   return vm_frame_native(state, frame) == tracer->get_hook && tracer->get_hook;
 }
 
-__attribute__((noinline, flatten, nonnull)) static bool
+__attribute__((nonnull)) static inline bool
 on_frame_event(lp_tracer *tracer, lua_State *state, int kind) {
   const vm_frame *frame = vm_top_frame(state);
   if (kind == LUA_HOOKCALL) {
@@ -227,10 +227,9 @@ static bool switch_plainly(lp_tracer *tracer, lua_State *thread,
   return true;
 }
 
-__attribute__((noinline)) static bool handle_surprise(lp_tracer *tracer,
-                                                      lua_State *state,
-                                                      const lua_Debug *event,
-                                                      int kind) {
+__attribute__((noinline, flatten)) static bool
+handle_surprise(lp_tracer *tracer, lua_State *state, const lua_Debug *event,
+                int kind) {
   const vm_frame *frame = frame_before(state, kind);
   if (tracer->recording == NULL) {
     return false;
@@ -265,24 +264,14 @@ __attribute__((noinline)) static lp_tracer *prepare(lua_State *state) {
     tracer->lent_argument = false;
     vm_withdraw_argument(state, tracer->set_hook);
   }
-  if (tracer != NULL && atomic_exchange(&tracer->due, false)) {
+  if (tracer != NULL && tracer->due && atomic_exchange(&tracer->due, false)) {
     lp_stock_poll(tracer->stock);
   }
   return tracer;
 }
 
-__attribute__((flatten)) void lp_tracer_hook(lua_State *state,
-                                             lua_Debug *event) {
-  int kind = vm_kind_of(state, event);
-  if (kind == VM_TAIL_RETURN) {
-    return;
-  }
-  lp_tracer *tracer = tracer_at((unsigned)vm_hook_period(state), state);
-  if (VM_UNLIKELY(tracer == NULL ||
-                  atomic_load_explicit(&tracer->due, memory_order_relaxed)) &&
-      (tracer = prepare(state)) == NULL) {
-    return;
-  }
+static inline void trace_event(lp_tracer *tracer, lua_State *state,
+                               const lua_Debug *event, int kind) {
   lineprof_recorder *recorder = tracer->recorder;
   lineprof_begin_event(recorder);
   bool is_special = VM_UNLIKELY(state != tracer->thread ||
@@ -292,5 +281,46 @@ __attribute__((flatten)) void lp_tracer_hook(lua_State *state,
   lineprof_end_event(recorder);
   if (VM_UNLIKELY(is_special)) {
     lp_debug_library_event(state, kind);
+  }
+}
+
+/* Each kind has code of its own, whose branches are then easy to predict. */
+#define TRACE_KIND(name, kind)                                                 \
+  __attribute__((noinline, flatten)) static void name(                         \
+      lua_State *state, const lua_Debug *event, lp_tracer *tracer) {           \
+    trace_event(tracer, state, event, kind);                                   \
+  }
+TRACE_KIND(trace_line, LUA_HOOKLINE)
+TRACE_KIND(trace_call, LUA_HOOKCALL)
+TRACE_KIND(trace_return, LUA_HOOKRET)
+
+__attribute__((noinline)) static void trace_rarely(lua_State *state,
+                                                   const lua_Debug *event) {
+  int kind = vm_kind_of(state, event);
+  lp_tracer *tracer = kind != VM_TAIL_RETURN ? prepare(state) : NULL;
+  if (tracer != NULL) {
+    trace_event(tracer, state, event, kind);
+  }
+}
+
+void lp_tracer_hook(lua_State *state, lua_Debug *event) {
+  unsigned period = (unsigned)vm_hook_period(state);
+  /* Most processes have one, whose address need not wait for the period. */
+  lp_tracer *tracer = VM_UNLIKELY(period != FIRST_PERIOD)
+                          ? tracer_at(period, state)
+                          : tracer_at(0, state);
+  int kind =
+      VM_UNLIKELY(tracer == NULL ||
+                  atomic_load_explicit(&tracer->due, memory_order_relaxed))
+          ? LUA_HOOKCOUNT
+          : vm_kind_of(state, event);
+  if (kind == LUA_HOOKLINE) {
+    trace_line(state, event, tracer);
+  } else if (kind == LUA_HOOKCALL) {
+    trace_call(state, event, tracer);
+  } else if (kind == LUA_HOOKRET) {
+    trace_return(state, event, tracer);
+  } else {
+    trace_rarely(state, event);
   }
 }
