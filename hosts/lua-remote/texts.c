@@ -89,7 +89,7 @@ static size_t extend(search *self, uintptr_t at, bool upwards) {
     }
     copied += size;
     while (length < copied &&
-           is_text(upwards ? middle[length] : *(middle - length - 1))) {
+           is_text(*(upwards ? middle + length : middle - length - 1))) {
       length++;
     }
   }

@@ -30,8 +30,10 @@ static void count_child(void *count, long id) {
 
 static bool fail_no_lua(const lp_remote *remote, lineprof_error *error) {
   int children = 0;
-  remote_list_children(remote->family.members->process.task, count_child,
-                       &children);
+  for (const remote_member *member = remote->family.members; member != NULL;
+       member = member->next) {
+    remote_list_children(member->process.task, count_child, &children);
+  }
   bool has_looked = remote->family.has_children;
   return lineprof_fail(
       error, LINEPROF_ERROR_USAGE, "process %ld has no Lua in it%s",
@@ -148,7 +150,7 @@ static void note_losses(const lp_remote *remote, lp_remote_facts *facts) {
     note(facts,
          "%lld of %lld samples of Lua were torn and dropped. Their time is in "
          "(torn samples).",
-         (long long)tally->torn, (long long)(tally->torn + tally->whole));
+         (long long)tally->torn, (long long)tally->torn + tally->whole);
   }
   if (tally->unreached > 0) {
     note(facts, "A thread that could not be stopped was left out until it "
