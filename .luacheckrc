@@ -3,6 +3,7 @@ max_line_length = 80
 exclude_files = { "build/**", "build-*/**" }
 
 files["tests/**/*_spec.lua"] = { std = "+busted" }
+files["hosts/luajit/neovim"] = { std = "luajit", read_globals = { "vim" } }
 
 -- These time long lines of straight code, which breaking them up would change.
 files["tests/bench/workloads/mix.lua"] = { max_line_length = false }

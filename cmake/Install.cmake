@@ -62,6 +62,7 @@ if(has_wired)
 endif()
 if(TARGET lineprof_luajit)
   install(TARGETS lineprof_modulejit DESTINATION lib/lua/5.1/lineprof)
+  install(DIRECTORY hosts/luajit/neovim DESTINATION share/lineprof)
   install(TARGETS lineprof_preload DESTINATION lib/lineprof)
   install(TARGETS lineprof_luajit EXPORT lineprof DESTINATION lib
           INCLUDES DESTINATION include)

@@ -37,6 +37,9 @@ server_packages=(lighttpd lighttpd-modules-lua lua-socket wrk)
 # For the benchmark's section on attach, which needs a fine clock.
 attach_packages=(lua-socket)
 
+# For the benchmark's section on LuaJIT.
+luajit_packages=(luajit2 nginx libnginx-mod-http-lua lua-socket wrk)
+
 # For the benchmark's section on Python.
 python_packages=(python3-dev python3-line-profiler)
 
@@ -56,6 +59,7 @@ packages_in_group() {
   test) echo "${test_packages[*]}" ;;
   heavy) echo "${heavy_packages[*]-}" ;;
   server) echo "${server_packages[*]}" ;;
+  luajit) echo "${luajit_packages[*]}" ;;
   python) echo "${python_packages[*]}" ;;
   attach) echo "${attach_packages[*]}" ;;
   lint) echo "${lint_packages[*]}" ;;

@@ -27,6 +27,14 @@ void lp_cover(lineprof_abort *abort, const lp_code *code, int first, int last) {
   }
 }
 
+void lp_note_unfollowed(lineprof_recorder *recorder) {
+  lineprof_add_loss(
+      recorder, "Some calls of a function that span= names are missing. With "
+                "the compiler on, it must be a Lua function that is loaded "
+                "from source after recording starts. The hook engine sees "
+                "any function.");
+}
+
 static void note_obstacles(const lp_codes *codes, const lp_code *code,
                            const vm_function *function) {
   lineprof_abort abort = {
@@ -48,9 +56,14 @@ static void bind(lp_codes *codes, const vm_reader *reader,
   if (code == NULL || !vm_read_call(reader, function->address, &call)) {
     return;
   }
-  if (codes->notes_obstacles && !call.is_never_compiled &&
-      lp_codes_find(codes, &call) == NULL) {
-    note_obstacles(codes, code, function);
+  if (codes->is_sampled && lp_codes_find(codes, &call) == NULL) {
+    if (!call.is_never_compiled) {
+      note_obstacles(codes, code, function);
+    }
+    if (lineprof_is_span(code->function) &&
+        (reader->copies || function->first_line == 0)) {
+      lp_note_unfollowed(codes->chunks->recorder);
+    }
   }
   if (function->first_line == LP_WRAPPER_LINE &&
       strcmp(function->source.bytes, lp_wrapper_chunk_name) == 0) {
@@ -126,5 +139,8 @@ lineprof_function *lp_codes_add_native(lp_codes *codes, vm_reader *reader,
   lineprof_function *row =
       lp_natives_add(codes->natives, reader, &thread, &frame);
   vm_release(reader);
+  if (codes->is_sampled && lineprof_is_span(row)) {
+    lp_note_unfollowed(codes->chunks->recorder);
+  }
   return row;
 }

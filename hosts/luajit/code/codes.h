@@ -17,7 +17,7 @@ typedef struct lp_codes {
   lp_map bound; /* a prototype -> its lp_code and its stamp */
   lp_map relocated;
   const lp_code *wrapper; /* the function that lineprof.wrap gives */
-  bool notes_obstacles;   /* to the compiler, that a new function already has */
+  bool is_sampled; /* so what it has missed of an older function matters */
 } lp_codes;
 
 extern const char lp_wrapper_chunk_name[];
@@ -50,6 +50,9 @@ lineprof_function *lp_codes_add_native(lp_codes *codes, vm_reader *reader,
 static inline int lp_line_at(const lp_code *code, int instruction) {
   return instruction >= 0 ? lp_code_line(code, instruction) : 0;
 }
+
+/* For a function that the `span` option names, and that has no trampoline. */
+void lp_note_unfollowed(lineprof_recorder *recorder);
 
 /* Fills in the lines that instructions `first` to `last` are on. */
 void lp_cover(lineprof_abort *abort, const lp_code *code, int first, int last);

@@ -16,7 +16,7 @@ static void measure(lp_heap *heap, size_t growth) {
     atomic_store_explicit(&heap->peak_bytes, bytes, memory_order_relaxed);
   }
   if (heap->watcher != NULL) {
-    heap->watcher(heap->context, growth);
+    heap->watcher->allocated(heap->context, growth);
   }
 }
 
@@ -39,6 +39,11 @@ static void track(lp_heap *heap, const void *block, size_t old_size,
 
 static void *allocate(void *data, void *block, size_t old_size, size_t size) {
   const lp_relay *relay = data;
+  const lp_heap *heap = relay->heap;
+  if (size == 0 && heap != NULL && heap->watcher != NULL &&
+      vm_may_be_thread(block, old_size)) {
+    heap->watcher->thread_freed(heap->context, block);
+  }
   void *resized = relay->original(relay->data, block, old_size, size);
   if (relay->heap != NULL && (resized != NULL || size == 0)) {
     measure(relay->heap, size > old_size ? size - old_size : 0);
@@ -49,8 +54,9 @@ static void *allocate(void *data, void *block, size_t old_size, size_t size) {
   return resized;
 }
 
-bool lp_heap_start(lp_heap *heap, lua_State *main, lp_heap_watcher *watcher,
-                   void *context, lineprof_error *error) {
+bool lp_heap_start(lp_heap *heap, lua_State *main,
+                   const lp_heap_watcher *watcher, void *context,
+                   lineprof_error *error) {
   heap->main = main;
   heap->watcher = watcher;
   heap->context = context;

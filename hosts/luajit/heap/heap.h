@@ -7,8 +7,10 @@
 
 #include <stdatomic.h>
 
-/* Is told of every call, with the bytes that it added. */
-typedef void lp_heap_watcher(void *context, size_t bytes);
+typedef struct lp_heap_watcher {
+  void (*allocated)(void *context, size_t bytes); /* that each call added */
+  void (*thread_freed)(void *context, lua_State *thread); /* or a lookalike */
+} lp_heap_watcher;
 
 typedef struct lp_heap {
   lineprof_session *session;
@@ -19,7 +21,7 @@ typedef struct lp_heap {
 
   lua_State *main;
   struct lp_relay *relay; /* NULL if the allocator is not watched */
-  lp_heap_watcher *watcher;
+  const lp_heap_watcher *watcher;
   void *context;
   int64_t first_bytes;
   _Atomic int64_t peak_bytes;
@@ -27,8 +29,9 @@ typedef struct lp_heap {
 } lp_heap;
 
 /* The first five fields must be set. `watcher` may be NULL. */
-bool lp_heap_start(lp_heap *heap, lua_State *main, lp_heap_watcher *watcher,
-                   void *context, lineprof_error *error);
+bool lp_heap_start(lp_heap *heap, lua_State *main,
+                   const lp_heap_watcher *watcher, void *context,
+                   lineprof_error *error);
 void lp_heap_stop(lp_heap *heap);
 
 /* Says that the calling thread runs the state. */

@@ -46,6 +46,7 @@ bool vm_read_call(const vm_reader *reader, const vm_proto *proto,
                 .stamp = (uint32_t)stamp,
                 .size = (int)raw->code_size - 1,
                 .instruction = -1,
+                .is_trampoline = raw->unused == RAW_TRAMPOLINE,
                 .is_stripped = raw->lines == NULL,
                 .is_never_compiled = raw->flags & RAW_NEVER_COMPILED};
   return true;
@@ -295,6 +296,19 @@ void vm_start_in_place(vm_cursor *cursor, const vm_reader *reader,
                         .state = *raw,
                         .main = raw->global->main};
   cursor->torn = !raw_move_to_saved(cursor);
+}
+
+void vm_start_suspended(vm_cursor *cursor, const vm_reader *reader,
+                        const vm_global *global, lua_State *thread) {
+  raw_thread copy;
+  const raw_thread *raw = vm_peek(reader, thread, &copy, sizeof copy);
+  *cursor = (vm_cursor){.reader = reader, .thread = thread, .torn = true};
+  if (raw != NULL && raw->type == RAW_THREAD_TYPE && raw->status == LUA_YIELD &&
+      raw->global == RAW_GLOBAL(global)) {
+    cursor->state = *raw;
+    cursor->main = RAW_THREAD(thread);
+    cursor->torn = !raw_move_to(cursor, raw->base, NULL);
+  }
 }
 
 static const raw_value *base_below(const vm_cursor *cursor,

@@ -18,6 +18,7 @@ typedef struct vm_call {
   int instruction; /* from 0; or -1 if it is unknown */
   uint8_t repeats; /* for whoever keeps a run of equal calls */
   bool is_stripped;
+  bool is_trampoline;
   bool is_finalizer; /* the collector called it */
   bool is_never_compiled;
 } vm_call;
@@ -49,6 +50,10 @@ typedef struct vm_cursor {
 /* For a thread that has called a hook or a C function. */
 void vm_start_in_place(vm_cursor *cursor, const vm_reader *reader,
                        lua_State *thread);
+
+/* For any reader, and only that thread's calls. Torn unless it has yielded. */
+void vm_start_suspended(vm_cursor *cursor, const vm_reader *reader,
+                        const vm_global *global, lua_State *thread);
 
 static inline bool vm_has_call(const vm_cursor *cursor) {
   return !cursor->torn && !cursor->ended;

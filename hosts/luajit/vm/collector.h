@@ -24,4 +24,12 @@ static inline bool vm_is_generational(vm_collector collector) {
   return false;
 }
 
+/* Sets the size of the heap at which it next works, and returns the last. */
+static inline uint64_t vm_hold_collector(vm_global *global,
+                                         uint64_t threshold) {
+  uint64_t last = RAW_GLOBAL(global)->threshold;
+  RAW_GLOBAL(global)->threshold = threshold;
+  return last;
+}
+
 #endif

@@ -249,6 +249,25 @@ static block fetch_block(vm_reader *reader, const vm_proto *proto) {
   return (block){agrees ? whole : NULL, (const char *)proto};
 }
 
+/* A trampoline reads as the one function inside it. */
+static bool read_behind(vm_reader *reader, block whole, int levels,
+                        vm_function *function) {
+  size_t count = whole.proto->object_count;
+  const vm_proto *const *objects =
+      within(whole, whole.proto->constants - count * sizeof(void *),
+             count * sizeof(void *));
+  for (size_t index = 0; objects != NULL && index < count; index++) {
+    raw_object copy;
+    const raw_object *inner =
+        vm_peek(reader, objects[index], &copy, sizeof copy);
+    if (inner != NULL && inner->type == RAW_PROTO_TYPE) {
+      return read_level(reader, objects[index], levels > 0 ? levels - 1 : 0,
+                        function);
+    }
+  }
+  return false;
+}
+
 /* The header instruction is left out, as no hook sees it. */
 static bool read_level(vm_reader *reader, const vm_proto *proto, int levels,
                        vm_function *function) {
@@ -256,6 +275,9 @@ static bool read_level(vm_reader *reader, const vm_proto *proto, int levels,
   const raw_proto *raw = whole.proto;
   if (raw == NULL) {
     return false;
+  }
+  if (raw->unused == RAW_TRAMPOLINE) {
+    return read_behind(reader, whole, levels, function);
   }
   *function = (vm_function){
       .address = proto,

@@ -90,16 +90,18 @@ typedef struct raw_function {
 
 enum { RAW_NEVER_COMPILED = 0x08, RAW_HAS_BLACKLISTED = 0x10 };
 
+enum { RAW_TRAMPOLINE = 0x6c703a74 };
+
 /* One block holds this, the code, the constants and the names. */
 typedef struct raw_proto {
   RAW_HEADER;
   uint8_t parameter_count;
   uint8_t frame_size;
   uint32_t code_size; /* with the header instruction */
-  uint32_t unused;
+  uint32_t unused;    /* by LuaJIT; RAW_TRAMPOLINE in one of the profiler's */
   void *gray;
   const char *constants; /* objects lie under this address, numbers above */
-  void *upvalues;
+  uint16_t *upvalues;    /* where the parent has each */
   uint32_t object_count;
   uint32_t number_count;
   uint32_t block_size;

@@ -105,6 +105,13 @@ static inline bool vm_will_stop_compiler(const vm_callee *callee) {
          callee->argument_count == 0;
 }
 
+/* The thread may have been freed. */
+static inline bool vm_has_yielded(const lua_State *thread) {
+  raw_thread copy;
+  return lineprof_copy_memory(&copy, thread, sizeof copy) &&
+         copy.type == RAW_THREAD_TYPE && copy.status == LUA_YIELD;
+}
+
 /* The state's hook, or NULL; for any reader. */
 static inline lua_Hook vm_read_hook(const vm_reader *reader,
                                     const vm_global *global) {

@@ -13,10 +13,17 @@ static inline int push_library(lua_State *state, const luaL_Reg *entry) {
   return 1;
 }
 
+#if LUA_VERSION_NUM == 501
+/* LuaJIT loads these modules too, and lacks it. */
+#pragma weak lua_setlevel
+#endif
+
 /* Drops what the thread yields or returns. */
 static inline int resume(lua_State *thread, lua_State *from) {
 #if LUA_VERSION_NUM == 501
-  lua_setlevel(from, thread);
+  if (lua_setlevel != NULL) {
+    lua_setlevel(from, thread);
+  }
   int status = lua_resume(thread, 0);
   int results = lua_gettop(thread);
 #elif LUA_VERSION_NUM < 504

@@ -45,6 +45,10 @@ engines.describe("an ending", function(engine)
       local plain = workspace:run(engine:lua { "app.lua" })
       local profiled = workspace:run(engine:lua_with("quiet", { "app.lua" }))
       assert.equal(status, plain.status)
+      -- LuaJIT's tracebacks hold addresses.
+      for _, result in ipairs { plain, profiled } do
+        result.errors = result.errors:gsub("0x%x+", "")
+      end
       assert.same(plain, profiled)
       counts.check(Profile.load(workspace, "app.lua.lineprof"))
     end)

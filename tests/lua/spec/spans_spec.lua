@@ -49,6 +49,7 @@ engines.describe_all("spans", function(engine)
     local _, result = engine:run [[
 local lineprof = require "lineprof"
 collectgarbage "stop"
+if jit then jit.off() end
 lineprof.span("frame"):finish()
 local before = collectgarbage "count"
 for _ = 1, 1000 do lineprof.span("frame"):finish() end
@@ -306,7 +307,7 @@ do local function update() end update() update() end
 local lineprof = require "lineprof"
 local function first() end
 local function second() end
-lineprof.start { span = { "first", "second" } }
+lineprof.start { span = { "first", "second" }, engine = jit and "hook" }
 first() second()
 lineprof.stop():save "own.lineprof"
 first()
@@ -314,6 +315,8 @@ first()
     assert.equal(2, #Profile.load(workspace, "own.lineprof").spans)
   end)
 end)
+
+if build.is_luajit then return end
 
 it("refuses span=FUNCTION under an engine that sees no calls", function()
   local workspace = Workspace.new { ["app.lua"] = "" }

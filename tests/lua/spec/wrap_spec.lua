@@ -113,10 +113,11 @@ math.abs(1)                                         -- hits: 0
   end)
 
   it("records a coroutine that a wrapped function resumes", function()
-    check [[
+    -- LuaJIT's line hook also reports the line on which a coroutine goes on.
+    check(([[
 local step = coroutine.wrap(function()
   while true do
-    coroutine.yield()               -- hits: 1
+    coroutine.yield()               -- hits: %d
   end
 end)
 local drive = require("lineprof").wrap(function()
@@ -126,6 +127,6 @@ end)
 step()
 drive()
 step()                              -- hits: 0
-]]
+]]):format(require("support.build").is_luajit and 2 or 1))
   end)
 end)

@@ -13,9 +13,6 @@
 #include "vm/portable.h"
 #include "vm/steps.h"
 
-/* While nothing is recorded, the hook only looks for requests this often. */
-enum { RESTING_PERIOD = 1000 };
-
 /* Two for each recording: its own, and its probes'. */
 enum { MOST_STATES = 1024 };
 
@@ -31,12 +28,10 @@ typedef struct hooked {
   lp_tracer tracer;
   lp_recording *recording; /* NULL in the scratch state */
   size_t slot;             /* in `states`, from 1 */
-  bool is_tracing;
   bool is_wrapped;
   bool is_settled; /* it stands in for the debug library, if there is one */
   bool is_lent;    /* to that library, for one call */
   atomic_bool due;
-  int period;
   guest_hook guest;
 } hooked;
 
@@ -95,14 +90,8 @@ static inline hooked *hooked_of(const lua_State *state) {
 
 /* ---- The program's own hook -------------------------------------------- */
 
-static void set_hook(hooked *self, lua_State *state) {
-  const guest_hook *guest = &self->guest;
-  bool guest_counts = guest->mask & LUA_MASKCOUNT && guest->period > 0;
-  self->period = self->is_tracing || guest_counts ? 1 : RESTING_PERIOD;
-  lua_sethook(state, hook,
-              guest->mask | LUA_MASKCOUNT |
-                  (self->is_tracing ? LUA_MASKLINE : 0),
-              self->period);
+static void set_hook(const hooked *self, lua_State *state) {
+  lua_sethook(state, hook, self->guest.mask | LUA_MASKCOUNT | LUA_MASKLINE, 1);
 }
 
 static void take_hook(hooked *self, lua_State *state) {
@@ -184,10 +173,11 @@ static void keep_compiler_off(hooked *self, lua_State *state) {
   }
 }
 
-static void review(hooked *self, lua_State *state) {
+static void review(lp_tracer *tracer, lua_State *state) {
+  hooked *self = (hooked *)tracer;
   keep_compiler_off(self, state);
   if (self->recording->wrapped_only &&
-      self->is_wrapped != (self->tracer.wrappers > 0)) {
+      self->is_wrapped != (self->tracer.mirror.wrappers > 0)) {
     self->is_wrapped = !self->is_wrapped;
     lineprof_session_set_wrapped(self->recording->session, self->is_wrapped);
   }
@@ -214,11 +204,8 @@ static void hook(lua_State *state, lua_Debug *event) {
     if (VM_UNLIKELY(atomic_load_explicit(&self->due, memory_order_relaxed))) {
       answer(self, state);
     }
-    if ((!self->is_tracing || lp_tracer_step(&self->tracer, state)) &&
-        self->recording != NULL) {
-      review(self, state);
-    }
-  } else if (event->event == LUA_HOOKLINE && self->is_tracing) {
+    lp_tracer_step(&self->tracer, state);
+  } else if (event->event == LUA_HOOKLINE) {
     lp_tracer_line(&self->tracer);
   }
   if (VM_UNLIKELY(self->guest.mask != 0)) {
@@ -236,19 +223,10 @@ static lineprof_activity interrupt(void *context,
   return LINEPROF_ACTIVITY_RUNNING;
 }
 
-/* A wrapped call can begin at any moment, so then the calls are always traced.
- */
+/* The calls are followed in a pause too, which can end while the VM waits. */
 static void follow(void *context, bool is_recording) {
-  lp_recording *recording = context;
-  hooked *self = &((hook_state *)recording->own)->program;
-  self->tracer.is_recording = is_recording;
-  if (!recording->wrapped_only) {
-    lp_tracer_forget(&self->tracer);
-    self->is_tracing = is_recording;
-    if (lua_gethook(recording->main) == hook) {
-      set_hook(self, recording->main);
-    }
-  }
+  hook_state *own = ((lp_recording *)context)->own;
+  own->program.tracer.is_recording = is_recording;
 }
 
 static void note_eviction(lineprof_recorder *recorder) {
@@ -280,6 +258,17 @@ static void on_allocation(void *context, size_t bytes) {
   }
 }
 
+static void on_thread_freed(void *context, lua_State *thread) {
+  hook_state *own = ((lp_recording *)context)->own;
+  lp_mirror_forget(&own->program.tracer.mirror, thread);
+}
+
+static lineprof_span begin_span(lp_recording *recording, lua_State *state,
+                                const char *name) {
+  (void)state;
+  return lineprof_span_begin(recording->recorder, name);
+}
+
 static void flush(void *context) {
   const lp_recording *recording = context;
   lineprof_add_note(
@@ -294,6 +283,7 @@ static void flush(void *context) {
 static bool start(lp_recording *recording, lua_State *state,
                   lineprof_error *error) {
   hook_state *own = recording->own;
+  static const lp_heap_watcher watcher = {on_allocation, on_thread_freed};
   hooked *self = &own->program;
   if (!enrol(self, recording->global) ||
       !enrol(&own->scratch, vm_global_of(recording->scratch))) {
@@ -301,27 +291,26 @@ static bool start(lp_recording *recording, lua_State *state,
                          "too many Lua states are being recorded at once; stop "
                          "some, or choose engine=sample");
   }
-  if (!lp_listen(recording, state, NULL, error)) {
+  if (!lp_listen(recording, state, error)) {
     return false;
   }
-  if (!lp_tracer_start(&self->tracer, recording->recorder,
-                       lp_codes_of(recording))) {
+  if (!lp_mirror_start(&self->tracer.mirror, lp_codes_of(recording),
+                       recording->main)) {
     return lineprof_fail(error, LINEPROF_ERROR_MEMORY, "out of memory");
   }
   self->recording = recording;
-  self->tracer.session = recording->session;
-  self->tracer.launcher = recording->launcher;
-  self->is_tracing = recording->wrapped_only;
+  self->tracer.mirror.session = recording->session;
+  self->tracer.mirror.launcher = recording->launcher;
+  self->tracer.review = review;
   self->due = true;
-  own->scratch.is_tracing = true;
   lp_probes_start(&own->probes, recording->recorder, recording->scratch, hook,
                   &own->scratch.tracer);
   vm_protect(state, stand_in, self);
   keep_compiler_off(self, state);
   vm_drop_traces(state);
   take_hook(self, state);
-  return lp_heap_start(&recording->heap, recording->main, on_allocation,
-                       recording, error);
+  return lp_heap_start(&recording->heap, recording->main, &watcher, recording,
+                       error);
 }
 
 static int step_aside(lua_State *state) {
@@ -341,7 +330,7 @@ static void stop(lp_recording *recording) {
   withdraw(&own->program);
   withdraw(&own->scratch);
   lp_probes_free(&own->probes);
-  lp_tracer_free(&own->program.tracer);
+  lp_mirror_free(&own->program.tracer.mirror);
 }
 
 const lp_engine lp_hook_engine = {
@@ -356,4 +345,5 @@ const lp_engine lp_hook_engine = {
     .size = sizeof(hook_state),
     .memory = LP_ALL_OF_MEMORY,
     .start = start,
-    .stop = stop};
+    .stop = stop,
+    .begin_span = begin_span};

@@ -42,8 +42,8 @@ static bool prepare(lp_probes *probes, lineprof_recorder *target) {
   lp_map_start(&probes->natives.standard, target);
   bool is_ready = lp_chunks_start(&probes->chunks, target, NULL);
   lp_codes_start(&probes->codes, &probes->chunks, &probes->natives, NULL);
-  is_ready =
-      is_ready && lp_tracer_start(probes->tracer, target, &probes->codes);
+  is_ready = is_ready && lp_mirror_start(&probes->tracer->mirror,
+                                         &probes->codes, probes->thread);
   for (int index = 1; is_ready && index <= LP_PROBE_FUNCTIONS; index++) {
     is_ready = introduce(probes, index);
   }
@@ -91,7 +91,7 @@ void lp_probes_start(lp_probes *probes, lineprof_recorder *recorder,
 
 void lp_probes_free(lp_probes *probes) {
   if (probes->chunks.recorder != NULL) {
-    lp_tracer_free(probes->tracer);
+    lp_mirror_free(&probes->tracer->mirror);
     lp_codes_free(&probes->codes);
     lp_natives_free(&probes->natives);
     lp_chunks_free(&probes->chunks);

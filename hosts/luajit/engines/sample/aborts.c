@@ -25,7 +25,8 @@ static vm_call place_of_event(lua_State *state) {
 }
 
 void lp_note_start(lp_aborts *aborts, lua_State *state) {
-  aborts->start = place_of_event(state);
+  vm_call start = place_of_event(state);
+  aborts->start = start.is_trampoline ? (vm_call){0} : start;
   aborts->is_branch = number_at(state, PARENT) > 0;
 }
 
@@ -62,7 +63,8 @@ void lp_note_abort(lp_aborts *aborts, lua_State *state) {
   lp_queued_abort *abort = &aborts->queue[aborts->added % LP_QUEUED_ABORTS];
   vm_reader reader = {0};
   vm_call end = place_of_event(state);
-  end = end.proto != NULL ? end : aborts->start;
+  bool is_span = end.is_trampoline;
+  end = end.proto != NULL && !is_span ? end : aborts->start;
   end.instruction = end.instruction > 0 ? end.instruction : 0;
   if (end.proto == NULL) {
     return;
@@ -72,7 +74,13 @@ void lp_note_abort(lp_aborts *aborts, lua_State *state) {
   abort->range = aborts->start.proto != NULL
                      ? range_of_attempt(aborts, &end, &reader)
                      : (vm_range){end.instruction, end.instruction};
-  explain(state, &end, &reader, abort->reason);
+  if (is_span) {
+    snprintf(abort->reason, LP_REASON_SIZE, "%s",
+             "this calls a function that span= names, which keeps its callers "
+             "from being compiled");
+  } else {
+    explain(state, &end, &reader, abort->reason);
+  }
   vm_release(&reader);
   aborts->added++;
 }

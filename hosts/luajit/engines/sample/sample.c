@@ -8,6 +8,7 @@
  */
 #include "engines/engines.h"
 #include "engines/sample/aborts.h"
+#include "engines/sample/spans.h"
 #include "engines/sample/stacks.h"
 #include "engines/shared/events.h"
 #include "vm/compiler.h"
@@ -40,6 +41,7 @@ typedef struct sample_state {
   lp_listener listener;
   room *room;
   vm_marks marks;
+  lp_spanner spanner;
   atomic_int flushes;
   int misses;
   pid_t process;
@@ -90,6 +92,19 @@ static lineprof_tracing trace_wait(void *context) {
                       "The hook engine follows it.");
   }
   return is_steady ? lp_list_stack(waits, &walker->copier, recording)
+                   : LINEPROF_TRACE_LATER;
+}
+
+static lineprof_tracing trace_suspended(void *context, const void *coroutine) {
+  lp_recording *recording = context;
+  room *kept = ((sample_state *)recording->own)->room;
+  lp_walker *walker = &kept->for_session;
+  lua_State *thread = (lua_State *)coroutine;
+  bool is_steady =
+      lp_keep_suspended(&kept->waits[0], walker, recording, thread) &&
+      lp_keep_suspended(&kept->waits[1], walker, recording, thread) &&
+      lp_are_same_stacks(&kept->waits[0], &kept->waits[1]);
+  return is_steady ? lp_list_stack(kept->waits, &walker->copier, recording)
                    : LINEPROF_TRACE_LATER;
 }
 
@@ -162,6 +177,11 @@ static void on_trace(lp_recording *recording, lua_State *state) {
   }
 }
 
+static void on_chunk(lp_recording *recording, lua_State *state) {
+  sample_state *own = recording->own;
+  lp_spanner_add_chunk(&own->spanner, recording, state);
+}
+
 static void flush(void *context) {
   const lp_recording *recording = context;
   const sample_state *own = recording->own;
@@ -195,16 +215,19 @@ static bool start(lp_recording *recording, lua_State *state,
   lineprof_session_set_wrapped(recording->session, true);
   /* The traces so far have no marks on their lines. */
   vm_drop_traces(state);
+  own->listener.on_trace = on_trace;
+  own->listener.on_chunk = on_chunk;
   bool started =
-      lp_listen(recording, state, on_trace, error) &&
+      lp_listen(recording, state, error) &&
       lp_heap_start(&recording->heap, recording->main, NULL, NULL, error);
-  own->listener.codes.notes_obstacles = true;
+  own->listener.codes.is_sampled = true;
   return started;
 }
 
 static void stop(lp_recording *recording) {
   sample_state *own = recording->own;
   lp_stop_listening(recording);
+  lp_spanner_stop(&own->spanner, recording);
   if (lua_gethook(recording->main) == poll_in_child) {
     lua_sethook(recording->main, own->displaced.function, own->displaced.mask,
                 own->displaced.period);
@@ -227,6 +250,8 @@ const lp_engine lp_sample_engine = {
              .keep = keep,
              .trace_kept = trace_kept,
              .trace = trace_wait,
+             .trace_suspended = trace_suspended,
+             .follows_span_option = true,
              .flush = flush,
              .reset = reset},
     .size = sizeof(sample_state),

@@ -31,12 +31,30 @@ static bool counts(const lp_kept_stack *stack, const lp_recording *recording,
                    const vm_cursor *cursor) {
   const vm_call *call = &cursor->call;
   if (call->native == NULL) {
-    return call->proto != NULL;
+    return call->proto != NULL && !call->is_trampoline;
   }
   return (stack->count > 0 || stack->doing != VM_RUNNING_TRACE) &&
          !vm_is_foreign(call) && !lp_is_listener(call->native) &&
          call->native != recording->finalizer &&
          (call->native != recording->launcher || !vm_is_first_call(cursor));
+}
+
+static bool keep_calls(lp_kept_stack *stack, vm_cursor *cursor,
+                       const lp_recording *recording) {
+  const lua_State *last = NULL;
+  stack->count = stack->thread_count = 0;
+  for (; vm_has_call(cursor); vm_step_down(cursor)) {
+    if (cursor->thread != last && stack->thread_count < LP_KEPT_THREADS) {
+      last = stack->threads[stack->thread_count++] = cursor->thread;
+    }
+    if (counts(stack, recording, cursor)) {
+      keep_call(stack, &cursor->call);
+    }
+  }
+  if (cursor->torn) {
+    stack->count = 0;
+  }
+  return !cursor->torn;
 }
 
 /* What the FFI does besides calling out is work that a trace would save. */
@@ -58,17 +76,17 @@ bool lp_keep_stack(lp_kept_stack *stack, lp_walker *walker,
   vm_sight(&walker->sighting, &reader, recording->global, extents, registers);
   stack->doing = refine(walker->sighting.doing, &cursor->call);
   stack->compiler_is_off = walker->sighting.compiler_is_off;
-  stack->count = 0;
-  for (; vm_has_call(cursor); vm_step_down(cursor)) {
-    if (counts(stack, recording, cursor)) {
-      keep_call(stack, &cursor->call);
-    }
-  }
-  if (cursor->torn) {
-    stack->count = 0;
-  }
-  return !cursor->torn || stack->doing == VM_COLLECTING ||
-         stack->doing == VM_COMPILING;
+  return keep_calls(stack, cursor, recording) ||
+         stack->doing == VM_COLLECTING || stack->doing == VM_COMPILING;
+}
+
+bool lp_keep_suspended(lp_kept_stack *stack, lp_walker *walker,
+                       const lp_recording *recording, lua_State *thread) {
+  vm_reader reader = lp_start_copying(&walker->copier, NULL);
+  vm_cursor *cursor = &walker->sighting.cursor;
+  vm_start_suspended(cursor, &reader, recording->global, thread);
+  stack->doing = VM_RUNNING_C;
+  return keep_calls(stack, cursor, recording);
 }
 
 bool lp_are_same_stacks(const lp_kept_stack *one, const lp_kept_stack *other) {
@@ -149,6 +167,9 @@ lineprof_tracing lp_list_stack(const lp_kept_stack *stack, lp_copier *copier,
                   {.copies = true, .recorder = recording->recorder},
                   lp_start_copying(copier, recording->recorder),
                   false};
+  for (size_t index = 0; index < stack->thread_count; index++) {
+    lineprof_add_coroutine(recording->recorder, stack->threads[index]);
+  }
   if (stack->doing == VM_COLLECTING || stack->doing == VM_COMPILING) {
     add_row(&self, stack->doing == VM_COLLECTING ? LINEPROF_ROW_COLLECTOR
                                                  : LINEPROF_ROW_COMPILER);

@@ -54,7 +54,11 @@ static int on_parsed(lua_State *state) {
   lp_recording *recording =
       proto && vm_is_whole_chunk(proto) ? find_recording(state) : NULL;
   if (recording != NULL) {
+    const lp_listener *listener = recording->own;
     add_chunk(recording, state, proto);
+    if (listener->on_chunk != NULL) {
+      listener->on_chunk(recording, state);
+    }
   }
   return pass_on(state);
 }
@@ -128,11 +132,10 @@ static int start_listening(lua_State *state) {
 }
 
 bool lp_listen(lp_recording *recording, lua_State *state,
-               lp_trace_listener *listen_to_traces, lineprof_error *error) {
+               lineprof_error *error) {
   lp_listener *listener = recording->own;
   lp_codes_start(&listener->codes, &recording->chunks, &recording->natives,
                  recording->global);
-  listener->on_trace = listen_to_traces;
   return vm_protect(state, start_listening, listener) == LUA_OK ||
          lineprof_fail(error, LINEPROF_ERROR_MEMORY, "Lua is out of memory");
 }

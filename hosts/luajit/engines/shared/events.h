@@ -8,13 +8,14 @@
 #include "code/codes.h"
 #include "recording/recording.h"
 
-/* Is given the arguments of a "trace" event, and leaves them alone. */
-typedef void lp_trace_listener(lp_recording *recording, lua_State *state);
+/* Is given the arguments of an event, and leaves them alone. */
+typedef void lp_event_handler(lp_recording *recording, lua_State *state);
 
 /* What each engine's own block starts with. */
 typedef struct lp_listener {
   lp_codes codes;
-  lp_trace_listener *on_trace; /* may be NULL */
+  lp_event_handler *on_trace; /* these two may be NULL */
+  lp_event_handler *on_chunk; /* after it has been added */
   bool guards_attach;
 } lp_listener;
 
@@ -27,7 +28,7 @@ static inline lp_codes *lp_codes_of(const lp_recording *recording) {
  * may edit that or change directory before it runs the chunk.
  */
 bool lp_listen(lp_recording *recording, lua_State *state,
-               lp_trace_listener *on_trace, lineprof_error *error);
+               lineprof_error *error);
 void lp_stop_listening(lp_recording *recording);
 
 /* Whether a C function is one of the handlers. It is safe in a signal handler.
