@@ -17,9 +17,23 @@ typedef struct machine {
 
 /* ---- The interpreter --------------------------------------------------- */
 
+static bool has_caller(vm_cursor cursor) {
+  vm_step_down(&cursor);
+  return !cursor.torn;
+}
+
+/* A function that is being entered has the counter on its header at first. */
+static bool move_to(vm_cursor *cursor, uintptr_t base, uintptr_t counter) {
+  const raw_value *frame = (const raw_value *)base;
+  return raw_move_to(cursor, frame, (const void *)counter) ||
+         (raw_move_to(cursor, frame,
+                      (const void *)(counter + sizeof(uint32_t))) &&
+          cursor->call.instruction == 0);
+}
+
 /* A native function has no code to check the counter against. */
 static bool try_frame(vm_cursor *cursor, uintptr_t base, uintptr_t counter) {
-  if (!raw_move_to(cursor, (const raw_value *)base, (const void *)counter)) {
+  if (!move_to(cursor, base, counter) || !has_caller(*cursor)) {
     return false;
   }
   uintptr_t from_state = counter - (uintptr_t)cursor->state.global;
@@ -95,10 +109,18 @@ static bool try_registers(vm_cursor *cursor, machine now) {
 
 /* ---- Each kind of work ------------------------------------------------- */
 
+/* A function that is returning to C has the saved base for a moment longer. */
 static bool try_saved(vm_cursor *cursor) {
-  return raw_move_to_saved(cursor) &&
-         (cursor->ended || cursor->call.proto == NULL ||
-          cursor->call.instruction >= 0);
+  raw_value link = 0;
+  if (raw_move_to_saved(cursor) &&
+      (cursor->ended || cursor->call.proto == NULL ||
+       cursor->call.instruction >= 0)) {
+    return true;
+  }
+  uintptr_t base = (uintptr_t)cursor->state.base;
+  return vm_peek(cursor->reader, (void *)(base - sizeof link), &link,
+                 sizeof link) &&
+         link % 4 == RAW_FROM_C && try_caller(cursor, base, link);
 }
 
 static bool try_trace(vm_sighting *seen, const vm_extents *extents, int number,
