@@ -9,10 +9,27 @@ static void *fail_once(void *context, void *block, size_t size) {
   return size > 0 && --*countdown == 0 ? NULL : test_realloc(block, size);
 }
 
+/* One export holds nothing but spans. */
+static example *make_example_with_spans(void) {
+  static lp_span_part part = {.node = 0, .time_ns = 5};
+  static lp_span span = {.duration_ns = 5, .parts = &part, .part_count = 1};
+  static lp_bucket bucket = {.bucket = 5, .count = 1};
+  static lp_series series = {.name = "frame",
+                             .origin = LP_NONE,
+                             .buckets = &bucket,
+                             .bucket_count = 1,
+                             .slowest = &span,
+                             .slowest_count = 1};
+  example *run = make_example();
+  run->profile.series = &series;
+  run->profile.series_count = 1;
+  return run;
+}
+
 static void each_allocation_may_fail(void **state) {
   (void)state;
   FILE *out = tmpfile();
-  example *run = make_example();
+  example *run = make_example_with_spans();
   run->functions[TRIM].name = run->functions[GSUB].name = "f#1";
   int countdown = 0;
   run->profile.arena.allocator = (lineprof_allocator){fail_once, &countdown};
@@ -35,7 +52,8 @@ static void a_full_disk_is_an_error(void **state) {
     lineprof_error error;
     FILE *full = fopen("/dev/full", "w");
     assert_non_null(full);
-    assert_false(format->write(&make_example()->profile, NULL, full, &error));
+    assert_false(
+        format->write(&make_example_with_spans()->profile, NULL, full, &error));
     assert_has(error.message, "No space left");
     fclose(full);
   }

@@ -4,6 +4,8 @@ local function down(n)
   local _ <close> = require("lineprof").span "wait"
   return coroutine.yield(0)
 end
-local resume = coroutine.wrap(down)
-for _ = 1, 2000 do resume = coroutine.wrap(down) resume(3) resume(1) end
+for _ = 1, 2000 do
+  local resume = coroutine.wrap(down)
+  resume(3) resume(1)
+end
 pcall(load "error{}")

@@ -39,7 +39,7 @@ target_include_directories(host_fixture PUBLIC "${PROJECT_SOURCE_DIR}/core")
 target_link_libraries(host_fixture PUBLIC lineprof_wired lineprof_static
                                           PkgConfig::CMOCKA Threads::Threads)
 foreach(name allocator arena faults many_states sampling second_state
-             threads torture)
+             spans threads torture)
   lineprof_add_host_test(${name} host_fixture)
 endforeach()
 

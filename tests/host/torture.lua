@@ -4,6 +4,7 @@
 local host, ran, seed = ...
 local random, sum = math.random, 0
 local actions = {}
+local lineprof = require "lineprof"
 
 local function add(value)
   sum = (sum * 31 + value) % 1000003
@@ -11,7 +12,9 @@ end
 
 local function act(depth)
   ran.act = ran.act + 1
+  local span = lineprof.span("depth " .. depth)
   actions[random(depth < 4 and #actions or 2)](depth + 1)
+  span:finish()
 end
 
 local function dive(levels, bottom, ...)
@@ -54,6 +57,7 @@ local function call_from_c(depth)
 end
 
 local function produce(depth)
+  local _ = lineprof.span "never finished"
   for round = 1, 3 do
     act(depth)
     pcall(dive, random(20), coroutine.yield, round)

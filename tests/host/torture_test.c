@@ -200,9 +200,12 @@ static lua_Integer run_trial(const char *engine, long seed) {
   trial.engine = engine;
   trial.toggles = engine != NULL && strstr(variant, "signal") != NULL;
   if (engine != NULL) {
-    char options[128];
-    snprintf(options, sizeof options, "quiet,every=0.01,out=" OUT "%s,%s=%d",
-             variant, memory_option(engine), strstr(variant, "memory") != NULL);
+    char options[200];
+    snprintf(options, sizeof options, "quiet,every=0.01,out=" OUT "%s,%s=%d%s",
+             variant, memory_option(engine), strstr(variant, "memory") != NULL,
+             strcmp(engine, "sample") != 0
+                 ? ",span=produce,span=fail,span=climb"
+                 : "");
     start(state, engine, options);
   }
   lua_Integer sum = run_script(state, seed);

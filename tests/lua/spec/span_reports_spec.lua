@@ -15,7 +15,8 @@ local one, four, forty_eight = 15 * 64, 17 * 64, 20 * 64 + 32
 local function profile_text(buckets, change)
   local series = {
     name = name, origin = 0, unfinished = 0, period_bits = 30,
-    buckets = buckets, periods = { 0, 99, 396 * ms, 4 * ms, 2, 1, 48 * ms, 48 * ms },
+    buckets = buckets,
+    periods = { 0, 99, 396 * ms, 4 * ms, 2, 1, 48 * ms, 48 * ms },
     bands = { { band = 17, duration_ns = 8 * ms,
       parts = { 0, 0, 6 * ms, 1, 0, 2 * ms } } },
     slowest = { { start_ns = 1 << 31, duration_ns = 48 * ms, overhead_ns = 0,

@@ -251,7 +251,7 @@ end))
     })
   end)
 
-  it("outlast their function's return, and errors that are not theirs", function()
+  it("outlast their function's return, and the errors of others", function()
     local spans = record(engine, [[
 local function begin() return (lineprof.span "request") end
 local function deeper() local span = begin() return span end

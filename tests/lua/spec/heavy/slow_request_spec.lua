@@ -5,7 +5,8 @@ local build = require "support.build"
 local engines = require "support.engines"
 local hosts = require "support.hosts"
 
-local file <close> = assert(io.open(build.source_directory .. "/examples/requests.lua"))
+local path = build.source_directory .. "/examples/requests.lua"
+local file <close> = assert(io.open(path))
 local example = file:read "a":gsub("20000", "2000"):gsub("0%.4", "1")
 local fault = "cqueues.sleep(1)"
 local place = "app.lua:" .. hosts.line_with(example, fault)
@@ -31,7 +32,8 @@ engines.describe_all("a cqueues server", function(engine)
   end)
 
   it("names the line that kept every other request waiting", function()
-    local blocking = example:gsub(fault:gsub("%p", "%%%0"), "os.execute 'sleep 1'")
-    assert.matches("was on " .. place .. ", in os.execute", answer_for(blocking))
+    local blocking = example:gsub("cqueues.sleep%(1%)", "os.execute 'sleep 1'")
+    assert.matches("was on " .. place .. ", in os.execute",
+      answer_for(blocking))
   end)
 end)
