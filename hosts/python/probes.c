@@ -2,9 +2,9 @@
  * Measures what the hooks cost, at the start only: inside an event, a probe
  * could run the program's signal handlers and switch to its threads.
  */
-#include "host.h"
+#include "strands.h"
 
-/* A tuple in the order of lineprof_probe. With no steps, one is never run. */
+/* The tuple begins in the order of lineprof_probe. No steps are reported. */
 static const char program[] =
     "class Node:\n"
     "    kind, left, right = 'leaf', 1, 2\n"
@@ -27,47 +27,70 @@ static const char program[] =
     "def native_calls(rounds, x=0):\n"
     "    for i in range(rounds):\n"
     "        x = abs(i)\n"
-    "probes = lines, lines, loop, calls, native_calls\n";
+    "probes = lines, lines, loop, calls, native_calls, increment\n";
 
-static PyObject *probes; /* NULL except during the start */
+/* Hooks undo Python's specialisation of code, so there are two copies. */
+static PyObject *plain_probes;
+static PyObject *hooked_probes;
 
 static bool run(void *unused, lineprof_probe probe, int rounds,
                 lineprof_recorder *target) {
-  if (probes == NULL || PyErr_Occurred()) {
+  if (!lp_current.is_probing || PyErr_Occurred()) {
     return false;
   }
   if (target != NULL) {
-    lp_use_recorder(target);
-    lp_set_hooks(true);
+    lp_current.recorder = target;
+    lp_hooks_probe(hooked_probes, true);
   }
-  PyObject *result =
-      PyObject_CallFunction(PyTuple_GET_ITEM(probes, probe), "i", rounds);
-  Py_XDECREF(result);
-  lp_set_hooks(false);
+  PyObject *probes = target != NULL ? hooked_probes : plain_probes;
+  Py_XDECREF(
+      PyObject_CallFunction(PyTuple_GET_ITEM(probes, probe), "i", rounds));
+  if (target != NULL) {
+    lp_hooks_probe(hooked_probes, false);
+  }
   return true;
 }
 
-bool lp_calibrate(void) {
-  lineprof_recorder *recorder = lineprof_session_recorder(lp_current.session);
-  int was_collecting = PyGC_Disable();
-  lp_use_recorder(recorder);
-  lp_set_hooks(false);
+static PyObject *compile_probes(void) {
   PyObject *names = PyDict_New();
   PyObject *result =
       names ? PyRun_String(program, Py_file_input, names, names) : NULL;
-  if (result != NULL) {
-    probes = PyDict_GetItemString(names, "probes");
-    lineprof_calibrate(recorder, run, NULL);
-    probes = NULL;
-    lineprof_add_note(recorder,
-                      "The cost of tracing is only estimated, so short lines "
-                      "and calls can look far slower or faster than they are.");
-  }
-  lp_use_recorder(recorder);
+  PyObject *probes =
+      result ? Py_XNewRef(PyDict_GetItemString(names, "probes")) : NULL;
   Py_XDECREF(result);
   Py_XDECREF(names);
+  return probes;
+}
+
+/* Its first frame stands for all the callers, so that it is never empty. */
+static void calibrate_on(lp_strand *strand) {
+  const PyThreadState *thread = PyThreadState_Get();
+  lp_recording recording = lp_current;
+  *strand->frames = (lp_frame){0};
+  *++strand->top = (lp_frame){0};
+  lp_current.strand = strand;
+  lp_current.thread = thread->id;
+  lp_current.context = thread->context_ver;
+  lp_renew_code();
+  lineprof_calibrate(recording.recorder, run, NULL);
+  lp_renew_code();
+  lp_current = recording;
+}
+
+bool lp_calibrate(void) {
+  lp_strand strand = {0};
+  int was_collecting = PyGC_Disable();
+  lp_current.is_probing = true;
+  bool ready = (plain_probes || (plain_probes = compile_probes())) &&
+               (hooked_probes || (hooked_probes = compile_probes())) &&
+               lp_strands_grow(&strand);
+  if (ready) {
+    calibrate_on(&strand);
+  }
+  lp_current.is_probing = false;
+  lineprof_resize(lp_current.recorder, strand.frames, 0);
   if (was_collecting) {
     PyGC_Enable();
   }
-  return !PyErr_Occurred();
+  return ready && !PyErr_Occurred();
 }

@@ -11,6 +11,7 @@ import unittest
 
 BUILD = pathlib.Path(os.environ["TEST_BUILD_DIR"])
 COMMAND = BUILD / "bin/lineprof"
+SITE = BUILD / "lib/python{}.{}/site-packages".format(*sys.version_info)
 
 
 class Profile:
@@ -48,7 +49,7 @@ class Case(unittest.TestCase):
     def python(self, *words, status=0, stdin="", **variables):
         # Python itself leaks at its exit, by design.
         environment = {
-            "PYTHONPATH": BUILD / "lib/python3.11/site-packages",
+            "PYTHONPATH": SITE,
             "PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1",
             "LD_PRELOAD": os.environ["TEST_PRELOAD"],
             "ASAN_OPTIONS": "detect_leaks=0", **variables}

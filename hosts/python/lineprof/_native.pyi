@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from os import PathLike
-from typing import TypeVar
+from typing import Self, TypeVar
 
 _Path = str | bytes | PathLike[str] | PathLike[bytes]
 _Value = bool | float | _Path
@@ -20,8 +20,39 @@ class Profile:
         """Writes the file that `lineprof report` reads."""
 
 
-def start(**options: _Value) -> None:
-    """Records the calling thread, with the options of `lineprof run`."""
+class Span:
+    def finish(self) -> None:
+        """Ends it, as the end of a `with` block does."""
+
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *exception: object) -> None: ...
+
+
+class region:
+    """Under the `wrapped` option, a `with` block that is recorded."""
+
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *exception: object) -> None: ...
+
+
+class record:
+    """A `with` block that starts and stops, or is a region of a recording."""
+
+    def __init__(self, **options: _Value | list[str]) -> None: ...
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *exception: object) -> None: ...
+
+    @property
+    def profile(self) -> Profile:
+        """What it recorded, or a snapshot of the recording that runs."""
+
+
+def span(name: str, /) -> Span:
+    """Begins one frame, request or job. It does nothing unless recorded."""
+
+
+def start(**options: _Value | list[str]) -> None:
+    """Records every thread, with the options of `lineprof run`."""
 
 
 def stop() -> Profile:
@@ -42,8 +73,9 @@ def running() -> bool: ...
 
 
 # For the package's own use.
-def follow_environment() -> None: ...
-def run(path: bytes, /) -> bool: ...
+texts: dict[str, bytes]
+def follow_environment(awaits_main: bool, /) -> None: ...
+def wake() -> None: ...
 def describe_option(
     index: int, /
 ) -> tuple[str, int, str | None, str] | None: ...
