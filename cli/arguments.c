@@ -119,6 +119,11 @@ static bool add_choice(lp_arguments *arguments, size_t *capacity,
   return true;
 }
 
+static bool is_operand(const lp_command *command, const char *word) {
+  return command->operand_letters != NULL && word != NULL && word[0] == '-' &&
+         word[1] != '\0' && strchr(command->operand_letters, word[1]) != NULL;
+}
+
 bool lp_parse_arguments(const lp_command *command, int count, char **values,
                         lp_arguments *arguments, lineprof_error *error) {
   flag_list list;
@@ -128,6 +133,7 @@ bool lp_parse_arguments(const lp_command *command, int count, char **values,
   *arguments = (lp_arguments){0};
   size_t capacity = 0;
   for (int code = 0, named = -1;
+       !is_operand(command, values[optind]) &&
        (code = getopt_long(count, values, tables.letters, tables.options,
                            &named)) != -1;
        named = -1) {

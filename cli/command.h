@@ -27,7 +27,8 @@ typedef struct lp_command {
   const char *name;
   const char *operands; /* as help shows them */
   const char *summary;
-  bool stops_at_operand; /* what follows the first operand is not ours */
+  bool stops_at_operand;       /* what follows the first operand is not ours */
+  const char *operand_letters; /* of others' flags that count as operands */
 
   /* Fills in at most LP_MAX_FLAGS flags, and returns how many. */
   size_t (*list_flags)(lp_flag *flags);

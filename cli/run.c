@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include "cli/launch.h"
+#include "cli/launch_python.h"
 #include "cli/prepare.h"
 #include "options/options.h"
 
@@ -21,6 +22,9 @@ static void write_details(FILE *out) {
         "LINEPROF=clock=cpu,max_paths=500.\n\n",
         out);
   fputs(lp_launch_help, out);
+  fputs("\nA Python script, folder or archive runs on python3, and so do -m "
+        "MODULE and\n-c CODE in place of SCRIPT.\n",
+        out);
 }
 
 static bool find_script(const char **script, lp_arena *arena,
@@ -61,6 +65,10 @@ static bool start(const lp_arguments *arguments, const char *choice,
     return lineprof_fail(error, LINEPROF_ERROR_USAGE,
                          "run needs a script, as in 'lineprof run SCRIPT'");
   }
+  if (choice == NULL &&
+      lp_is_for_python(arguments->operands[0], &options->arena)) {
+    return lp_launch_python(arguments, &options->arena, error);
+  }
   lp_script script = {.path = arguments->operands[0],
                       .arguments = arguments->operands + 1,
                       .count = arguments->operand_count - 1,
@@ -88,6 +96,7 @@ const lp_command lp_run_command = {
     .operands = "SCRIPT [ARGUMENTS...]",
     .summary = "Run a script and save its profile",
     .stops_at_operand = true,
+    .operand_letters = "cm",
     .list_flags = list_flags,
     .write_details = write_details,
     .run = run,

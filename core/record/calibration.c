@@ -210,6 +210,11 @@ static lineprof_recorder *new_target(lineprof_recorder *recorder) {
 
 void lp_calibration_use(lineprof_recorder *recorder, lineprof_probe_runner *run,
                         void *context) {
+  const lp_calibration *current = recorder->calibration;
+  if (current != NULL && current->run == run && current->context == context) {
+    run_burst(recorder);
+    return;
+  }
   lp_calibration_free(recorder);
   lp_calibration *calibration =
       lp_recorder_allocate(recorder, 1, sizeof *calibration);

@@ -38,7 +38,7 @@ static int64_t least_time(const lineprof_recorder *recorder) {
 static void book_short(lineprof_recorder *recorder, int64_t ticks) {
   lp_site_record *site = recorder->top->site;
   int64_t fine = ticks * recorder->stopwatch.scale - cost_of_interval(recorder);
-  if (site->function->kind == LP_FUNCTION_SCRIPT) {
+  if (recorder->counts_steps && site->function->kind == LP_FUNCTION_SCRIPT) {
     learn(recorder, site, fine);
   }
   fine += site->debt;

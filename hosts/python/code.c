@@ -10,7 +10,7 @@
 enum { INSTRUCTION_SIZE = 2, RECENT_NATIVES = 509 };
 
 static Py_ssize_t slot;
-static uint64_t generation = 1;
+static uint64_t generation = 2; /* it is odd for the probes */
 
 /* Saves a search of the recorder's table at each call. */
 static struct recent_native {
@@ -29,7 +29,12 @@ bool lp_code_start(void) {
 }
 
 void lp_renew_code(void) {
-  generation++;
+  generation += 2;
+  memset(recent_natives, 0, sizeof recent_natives);
+}
+
+void lp_swap_code(void) {
+  generation ^= 1;
   memset(recent_natives, 0, sizeof recent_natives);
 }
 
@@ -119,7 +124,6 @@ static void describe(PyCodeObject *code, lineprof_source *source) {
     if (!PyErr_Occurred()) {
       known->function = lineprof_add_function(lp_current.recorder, &info);
       known->needs_stack = needs_stack(code, known->function);
-      known->has_marks = false;
       known->generation = generation;
     }
   }

@@ -1,7 +1,7 @@
 /*
  * Turns Python's events into the recorder's, for either kind of hook. Each is
  * for the running frame, whose code is given, and lp_strands_follow comes
- * first. Those that return false found the frame not to be recorded.
+ * first. lp_on_call and lp_on_leave return whether the frame is recorded.
  */
 #ifndef LINEPROF_PYTHON_EVENTS_H
 #define LINEPROF_PYTHON_EVENTS_H
@@ -39,13 +39,17 @@ static inline bool lp_is_recorded(const PyCodeObject *code) {
   return true;
 }
 
-static inline bool lp_on_line(const PyCodeObject *code, int line) {
-  if (!lp_is_recorded(code)) {
-    return false;
-  }
-  lp_current.strand->top->line = line;
+/*
+ * For a frame that is recorded. It returns false with an exception. Python has
+ * just run its signal handlers if the frame has begun or has jumped back.
+ */
+static inline bool lp_on_line(int line) {
+  lp_frame *frame = lp_current.strand->top;
+  bool is_calm = line <= frame->line || frame->line == 0;
+  frame->line = line;
   lineprof_line(lp_current.recorder, line);
-  return true;
+  return !LP_UNLIKELY(--lp_current.lines_to_probing < 0 && is_calm) ||
+         lp_calibrate_again();
 }
 
 static inline bool lp_on_call(const PyCodeObject *code, PyObject *callable) {

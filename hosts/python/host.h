@@ -28,6 +28,7 @@ typedef struct lp_recording {
   lp_scope scope;
   bool has_span_option;
   bool is_probing;
+  int lines_to_probing;
 } lp_recording;
 
 extern lp_recording lp_current;
@@ -41,7 +42,7 @@ static inline bool lp_is_running(void) {
 
 /* What a code object carries for us, and takes with it when it is freed. */
 typedef struct lp_code {
-  uint64_t generation; /* the next three are stale unless this is current */
+  uint64_t generation; /* the next two are stale unless this is current */
   lineprof_function *function;
   bool needs_stack; /* each of its frames gets one of its own */
   bool has_marks;   /* some of its frames may be in marks.c's table */
@@ -56,7 +57,8 @@ lp_code *lp_code_of(PyCodeObject *code);   /* NULL when out of memory */
 lp_code *lp_described(PyCodeObject *code); /* never NULL */
 bool lp_is_described(const lp_code *known);
 void lp_watch(PyCodeObject *code); /* lp_hooks_watch, once for a recording */
-void lp_renew_code(void);          /* for another recorder */
+void lp_renew_code(void);          /* for a new recording */
+void lp_swap_code(void);           /* to the recorder for probes, and back */
 bool lp_is_task_code(const PyCodeObject *code);
 int lp_line_at(PyCodeObject *code, int offset);
 
@@ -98,12 +100,17 @@ void lp_hooks_watch(PyCodeObject *code);
 /* Makes up for events that were switched off when the code was not chosen. */
 void lp_hooks_unmute(void);
 
-/* Switches events on or off for the calling thread's runs of `functions`. */
-void lp_hooks_probe(PyObject *functions, bool on);
+/* False if another tool would see the probes run. */
+bool lp_hooks_are_alone(void);
 
 /* ---- probes.c ----------------------------------------------------------- */
 
+/* Each returns false with an exception. The second is for inside an event. */
 bool lp_calibrate(void);
+bool lp_calibrate_again(void);
+
+/* Whether it is the copy of a probe that must run with no events. */
+bool lp_is_plain_probe(const PyCodeObject *code);
 
 /* ---- The types that Python code sees, and errors ------------------------ */
 

@@ -2,7 +2,7 @@
 #include "events.h"
 
 /* The others are meant for debuggers, coverage, cProfile and optimisers. */
-enum { FIRST_TOOL = 4, LAST_TOOL = 3 };
+enum { FIRST_TOOL = 4, LAST_TOOL = 3, TOOL_COUNT = 6 };
 
 typedef struct callback {
   PyObject head;
@@ -24,6 +24,7 @@ static bool has_muted;
 
 /* ---- Events ------------------------------------------------------------- */
 
+/* None is immortal, so returning it takes no reference. */
 #define CALLBACK(name)                                                         \
   static PyObject *name(PyObject *self, PyObject *const *values, size_t count, \
                         PyObject *names)
@@ -37,43 +38,44 @@ static inline bool follow(void) {
 }
 
 /* Code that has never run inside a chosen frame may run at full speed. */
-static PyObject *mute(PyObject *code) {
-  lp_code *known = lp_current.scope == LP_SCOPE_CHOSEN
-                       ? lp_code_of((PyCodeObject *)code)
-                       : NULL;
+static PyObject *ignore(PyCodeObject *code) {
+  if (lp_current.is_probing) {
+    return lp_is_plain_probe(code) ? disable : Py_None;
+  }
+  lp_code *known =
+      lp_current.scope == LP_SCOPE_CHOSEN ? lp_code_of(code) : NULL;
   if (known == NULL || lp_is_described(known)) {
-    Py_RETURN_NONE;
+    return Py_None;
   }
   known->muted = has_muted = true;
-  return Py_NewRef(disable);
+  return disable;
 }
 
-CALLBACK(on_line) {
-  if (follow() && !lp_on_line((PyCodeObject *)values[0], number(values[1]))) {
-    return mute(values[0]);
+static inline PyObject *hit(PyCodeObject *code, int line) {
+  if (!follow() || !lp_is_recorded(code)) {
+    return Py_NewRef(ignore(code));
   }
-  Py_RETURN_NONE;
+  return lp_on_line(line) ? Py_None : NULL;
 }
+
+CALLBACK(on_line) { return hit((PyCodeObject *)values[0], number(values[1])); }
 
 /* sys.settrace reports a backward jump within a line, and LINE does not. */
 CALLBACK(on_jump) {
   PyCodeObject *code = (PyCodeObject *)values[0];
   int from = number(values[1]);
   int to = number(values[2]);
-  if (to > from) {
-    return Py_NewRef(disable);
-  }
-  int line = lp_line_at(code, to);
-  if (line < 0 || line != lp_line_at(code, from)) {
-    return Py_NewRef(disable);
-  }
-  return follow() && !lp_on_line(code, line) ? mute(values[0]) : Py_None;
+  int line = to > from ? -1 : lp_line_at(code, to);
+  return line < 0 || line != lp_line_at(code, from) ? Py_NewRef(disable)
+                                                    : hit(code, line);
 }
 
 CALLBACK(on_start) {
-  if (follow()) {
-    lp_on_enter((PyCodeObject *)values[0], LP_CALLED);
+  PyCodeObject *code = (PyCodeObject *)values[0];
+  if (!follow()) {
+    return Py_NewRef(lp_is_plain_probe(code) ? disable : Py_None);
   }
+  lp_on_enter(code, LP_CALLED);
   Py_RETURN_NONE;
 }
 
@@ -86,17 +88,15 @@ CALLBACK(on_resume) {
 }
 
 CALLBACK(on_return) {
-  if (follow() && !lp_on_leave((PyCodeObject *)values[0], false)) {
-    return mute(values[0]);
-  }
-  Py_RETURN_NONE;
+  PyCodeObject *code = (PyCodeObject *)values[0];
+  return follow() && lp_on_leave(code, false) ? Py_None
+                                              : Py_NewRef(ignore(code));
 }
 
 CALLBACK(on_yield) {
-  if (follow() && !lp_on_leave((PyCodeObject *)values[0], true)) {
-    return mute(values[0]);
-  }
-  Py_RETURN_NONE;
+  PyCodeObject *code = (PyCodeObject *)values[0];
+  return follow() && lp_on_leave(code, true) ? Py_None
+                                             : Py_NewRef(ignore(code));
 }
 
 CALLBACK(on_unwind) {
@@ -107,10 +107,9 @@ CALLBACK(on_unwind) {
 }
 
 CALLBACK(on_call) {
-  if (follow() && !lp_on_call((PyCodeObject *)values[0], values[2])) {
-    return mute(values[0]);
-  }
-  Py_RETURN_NONE;
+  PyCodeObject *code = (PyCodeObject *)values[0];
+  return follow() && lp_on_call(code, values[2]) ? Py_None
+                                                 : Py_NewRef(ignore(code));
 }
 
 CALLBACK(on_native_return) {
@@ -122,8 +121,8 @@ CALLBACK(on_native_return) {
 
 /* ---- Switching them on and off ------------------------------------------ */
 
-/* Events in the first two groups can be switched on for one code object. */
-enum { WATCHED = 1, LOCAL = 2, RESTING = 4, GLOBAL = 8 };
+/* A throw enters a frame too, but cannot be watched for one code object. */
+enum { WATCHED = 1, RESTING = 2, OTHERS = 4 };
 
 static const struct {
   const char *name;
@@ -131,15 +130,15 @@ static const struct {
   int group;
 } events[] = {{"PY_START", on_start, WATCHED},
               {"PY_RESUME", on_resume, WATCHED},
-              {"PY_RETURN", on_return, LOCAL},
-              {"PY_YIELD", on_yield, LOCAL},
-              {"LINE", on_line, LOCAL},
-              {"JUMP", on_jump, LOCAL},
-              {"CALL", on_call, LOCAL},
-              {"C_RETURN", on_native_return, LOCAL},
-              {"C_RAISE", on_native_return, LOCAL},
+              {"PY_RETURN", on_return, OTHERS},
+              {"PY_YIELD", on_yield, OTHERS},
+              {"LINE", on_line, OTHERS},
+              {"JUMP", on_jump, OTHERS},
+              {"CALL", on_call, OTHERS},
+              {"C_RETURN", on_native_return, OTHERS},
+              {"C_RAISE", on_native_return, OTHERS},
               {"PY_THROW", on_resume, RESTING},
-              {"PY_UNWIND", on_unwind, GLOBAL}};
+              {"PY_UNWIND", on_unwind, OTHERS}};
 
 enum { EVENT_COUNT = sizeof events / sizeof *events };
 
@@ -237,7 +236,7 @@ void lp_hooks_close(void) {
 void lp_hooks_wake(void) {
   if (!is_awake) {
     is_awake = true;
-    set_events(WATCHED | LOCAL | RESTING | GLOBAL);
+    set_events(WATCHED | RESTING | OTHERS);
   }
 }
 
@@ -258,11 +257,13 @@ void lp_hooks_unmute(void) {
   }
 }
 
-/* Nothing else runs them, so their events can stay on. */
-void lp_hooks_probe(PyObject *functions, bool on) {
-  for (Py_ssize_t index = 0; on && index < PyTuple_GET_SIZE(functions);
-       index++) {
-    set_local_events(PyFunction_GET_CODE(PyTuple_GET_ITEM(functions, index)),
-                     WATCHED | LOCAL);
+bool lp_hooks_are_alone(void) {
+  const PyThreadState *thread = PyThreadState_Get();
+  bool alone = thread->c_tracefunc == NULL && thread->c_profilefunc == NULL;
+  for (int other = 0; alone && other < TOOL_COUNT; other++) {
+    PyObject *name = PyObject_CallMethod(monitoring, "get_tool", "i", other);
+    alone = other == tool || name == Py_None;
+    check(name);
   }
+  return alone;
 }

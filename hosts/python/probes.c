@@ -1,10 +1,16 @@
 /*
- * Measures what the hooks cost, at the start only: inside an event, a probe
- * could run the program's signal handlers and switch to its threads.
+ * Measures what the hooks cost, at the start and all through the run. A probe
+ * is Python code, in which Python may switch threads or run signal handlers.
+ * So the host, and not the recorder, chooses the moments.
  */
 #include "strands.h"
 
-/* The tuple begins in the order of lineprof_probe. No steps are reported. */
+#include <signal.h>
+
+/* Some ten milliseconds, of which probing then takes a hundredth or two. */
+enum { LINES_BETWEEN = 150000 };
+
+/* The tuple is in the order of lineprof_probe. No steps are reported. */
 static const char program[] =
     "class Node:\n"
     "    kind, left, right = 'leaf', 1, 2\n"
@@ -27,70 +33,108 @@ static const char program[] =
     "def native_calls(rounds, x=0):\n"
     "    for i in range(rounds):\n"
     "        x = abs(i)\n"
-    "probes = lines, lines, loop, calls, native_calls, increment\n";
+    "probes = lines, lines, loop, calls, native_calls\n";
 
 /* Hooks undo Python's specialisation of code, so there are two copies. */
 static PyObject *plain_probes;
 static PyObject *hooked_probes;
+
+bool lp_is_plain_probe(const PyCodeObject *code) {
+  return lp_current.is_probing &&
+         PyUnicode_CompareWithASCIIString(code->co_filename, "<plain>") == 0;
+}
 
 static bool run(void *unused, lineprof_probe probe, int rounds,
                 lineprof_recorder *target) {
   if (!lp_current.is_probing || PyErr_Occurred()) {
     return false;
   }
-  if (target != NULL) {
-    lp_current.recorder = target;
-    lp_hooks_probe(hooked_probes, true);
+  PyThreadState *thread = PyThreadState_Get();
+  bool suspends_hooks = target == NULL && !LP_HAS_MONITORING;
+  if (suspends_hooks) {
+    PyThreadState_EnterTracing(thread);
   }
+  lp_current.recorder = target;
+  lp_current.thread = target != NULL ? thread->id : 0;
   PyObject *probes = target != NULL ? hooked_probes : plain_probes;
   Py_XDECREF(
       PyObject_CallFunction(PyTuple_GET_ITEM(probes, probe), "i", rounds));
-  if (target != NULL) {
-    lp_hooks_probe(hooked_probes, false);
+  if (suspends_hooks) {
+    PyThreadState_LeaveTracing(thread);
   }
   return true;
 }
 
-static PyObject *compile_probes(void) {
+static PyObject *compile_probes(const char *name) {
   PyObject *names = PyDict_New();
-  PyObject *result =
-      names ? PyRun_String(program, Py_file_input, names, names) : NULL;
+  PyObject *code =
+      names ? Py_CompileString(program, name, Py_file_input) : NULL;
+  PyObject *result = code ? PyEval_EvalCode(code, names, names) : NULL;
   PyObject *probes =
       result ? Py_XNewRef(PyDict_GetItemString(names, "probes")) : NULL;
   Py_XDECREF(result);
+  Py_XDECREF(code);
   Py_XDECREF(names);
   return probes;
 }
 
 /* Its first frame stands for all the callers, so that it is never empty. */
-static void calibrate_on(lp_strand *strand) {
-  const PyThreadState *thread = PyThreadState_Get();
-  lp_recording recording = lp_current;
+static void calibrate_on(lp_strand *strand, lineprof_recorder *recorder) {
   *strand->frames = (lp_frame){0};
   *++strand->top = (lp_frame){0};
   lp_current.strand = strand;
-  lp_current.thread = thread->id;
-  lp_current.context = thread->context_ver;
-  lp_renew_code();
-  lineprof_calibrate(recording.recorder, run, NULL);
-  lp_renew_code();
-  lp_current = recording;
+  lp_current.context = PyThreadState_Get()->context_ver;
+  lp_swap_code();
+  lineprof_session_lock(lp_current.session);
+  lineprof_calibrate(recorder, run, NULL);
+  lineprof_session_unlock(lp_current.session);
+  lp_swap_code();
 }
 
 bool lp_calibrate(void) {
+  lp_recording recording = lp_current;
   lp_strand strand = {0};
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
   int was_collecting = PyGC_Disable();
-  lp_current.is_probing = true;
-  bool ready = (plain_probes || (plain_probes = compile_probes())) &&
-               (hooked_probes || (hooked_probes = compile_probes())) &&
-               lp_strands_grow(&strand);
-  if (ready) {
-    calibrate_on(&strand);
+  lp_current = (lp_recording){.session = recording.session,
+                              .recorder = recording.recorder,
+                              .is_probing = true,
+                              .lines_to_probing = INT_MAX};
+  if ((plain_probes || (plain_probes = compile_probes("<plain>"))) &&
+      (hooked_probes || (hooked_probes = compile_probes("<hooked>"))) &&
+      lp_strands_grow(&strand)) {
+    calibrate_on(&strand, recording.recorder);
   }
-  lp_current.is_probing = false;
-  lineprof_resize(lp_current.recorder, strand.frames, 0);
+  lp_current = recording;
+  lp_current.lines_to_probing = LINES_BETWEEN;
+  lineprof_resize(recording.recorder, strand.frames, 0);
   if (was_collecting) {
     PyGC_Enable();
   }
-  return ready && !PyErr_Occurred();
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  return !PyErr_Occurred();
+}
+
+static bool has_room_on_stack(const PyThreadState *thread) {
+  enum { ROOM = 20 };
+#if LP_HAS_MONITORING
+  return thread->py_recursion_remaining > ROOM;
+#else
+  return thread->recursion_remaining > ROOM;
+#endif
+}
+
+bool lp_calibrate_again(void) {
+  PyThreadState *thread = PyThreadState_Get();
+  lp_current.lines_to_probing = LINES_BETWEEN;
+  if (thread->prev != NULL || thread->next != NULL ||
+      !has_room_on_stack(thread) || !lp_hooks_are_alone()) {
+    return true;
+  }
+  PyThreadState_LeaveTracing(thread);
+  bool done = lp_calibrate();
+  PyThreadState_EnterTracing(thread);
+  return done;
 }

@@ -38,8 +38,7 @@ static bool replace_exit(PyObject *os) {
 
 /* From 3.12 on, Python warns of a fork beside any thread, the timer's too. */
 static void excuse_timer_thread(PyThreadState *thread) {
-  if (!LP_HAS_MONITORING ||
-      PyThreadState_Next(PyInterpreterState_ThreadHead(thread->interp))) {
+  if (!LP_HAS_MONITORING || thread->prev != NULL || thread->next != NULL) {
     return;
   }
   PyThreadState_EnterTracing(thread);

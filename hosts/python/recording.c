@@ -66,11 +66,7 @@ static lineprof_session *start_session(const lineprof_options *options,
   return session;
 }
 
-static void start_hooks(void) {
-  if (lp_current.scope != LP_SCOPE_CHOSEN) {
-    lp_hooks_wake();
-    return;
-  }
+static void await_chosen_code(void) {
   lp_hooks_rest();
   for (Py_ssize_t index = 0;
        wrapped_code != NULL && index < PyList_GET_SIZE(wrapped_code); index++) {
@@ -116,18 +112,22 @@ bool lp_start(const lineprof_options *options, bool awaits_main,
   }
   lp_current = (lp_recording){.session = session,
                               .recorder = lineprof_session_recorder(session)};
+  lp_renew_code();
+  lp_hooks_wake();
   if (!lp_calibrate()) {
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);
     end_recording();
     PyErr_Restore(type, value, traceback);
-    return lineprof_fail(error, LINEPROF_ERROR_MEMORY, "out of memory");
+    return lineprof_fail(error, LINEPROF_ERROR_SYSTEM, "interrupted");
   }
   lp_current.has_span_option = lineprof_options_get(options, "span") != NULL;
   lp_current.scope = lineprof_options_get(options, "wrapped") ? LP_SCOPE_CHOSEN
                      : awaits_main                            ? LP_SCOPE_MAIN
                                                               : LP_SCOPE_ALL;
-  start_hooks();
+  if (lp_current.scope == LP_SCOPE_CHOSEN) {
+    await_chosen_code();
+  }
   if (lp_strands_follow(PyThreadState_Get())) {
     lp_catch_up();
   }

@@ -85,8 +85,9 @@ static int on_trace(PyObject *unused, PyFrameObject *frame, int event,
     return 0;
   }
   PyCodeObject *code = PyFrame_GetCode(frame);
+  bool failed = false;
   if (event == PyTrace_LINE) {
-    lp_on_line(code, PyFrame_GetLineNumber(frame));
+    failed = lp_is_recorded(code) && !lp_on_line(PyFrame_GetLineNumber(frame));
   } else if (event == PyTrace_CALL) {
     bool is_resumed = instruction_of(frame) > code->_co_firsttraceable;
     lp_on_enter(code, is_resumed ? PyFrame_GetLineNumber(frame) : LP_CALLED);
@@ -96,7 +97,7 @@ static int on_trace(PyObject *unused, PyFrameObject *frame, int event,
                               code)[instruction_of(frame)]) == YIELD_VALUE);
   }
   Py_DECREF(code);
-  return 0;
+  return failed ? -1 : 0;
 }
 
 /* A new thread has its state by then, and has yet to get the GIL. */
@@ -154,6 +155,4 @@ void lp_hooks_watch(PyCodeObject *code) {
 
 void lp_hooks_unmute(void) {}
 
-void lp_hooks_probe(PyObject *functions, bool on) {
-  set_hooks(PyThreadState_Get(), on);
-}
+bool lp_hooks_are_alone(void) { return true; }

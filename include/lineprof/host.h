@@ -307,7 +307,8 @@ typedef bool lineprof_probe_runner(void *context, lineprof_probe probe,
  * Has the recorder time the probes now, and again in short bursts all through
  * the run, because a machine's speed drifts. What events cost is then booked
  * as overhead instead of the program's time. Without this, the recorder takes
- * out only the cost of its own functions, and reports say so.
+ * out only the cost of its own functions, and reports say so. Calling it again
+ * with the same runner makes one burst, at a moment that suits the host.
  */
 LINEPROF_API void lineprof_calibrate(lineprof_recorder *recorder,
                                      lineprof_probe_runner *run, void *context);

@@ -40,9 +40,6 @@ attach_packages=(lua-socket)
 # For the benchmark's section on LuaJIT.
 luajit_packages=(luajit2 nginx libnginx-mod-http-lua lua-socket wrk)
 
-# For the benchmark's section on Python.
-python_packages=(python3-dev python3-line-profiler)
-
 lint_packages=(
   clang-format clang-tidy git lua5.4 lua-check shellcheck flake8 mypy
 )
@@ -60,7 +57,6 @@ packages_in_group() {
   heavy) echo "${heavy_packages[*]-}" ;;
   server) echo "${server_packages[*]}" ;;
   luajit) echo "${luajit_packages[*]}" ;;
-  python) echo "${python_packages[*]}" ;;
   attach) echo "${attach_packages[*]}" ;;
   lint) echo "${lint_packages[*]}" ;;
   deb) echo "${deb_packages[*]}" ;;

@@ -1,47 +1,82 @@
--- The Python host beside line_profiler, on the same code.
+-- The Python host beside line_profiler, on the same code and the same Python.
+local judge = require "judge"
 local measure = require "measure"
 local setup = require "setup"
 
-local function command(workload, tool)
-  return ("env -u LINEPROF PYTHONPATH=%s /usr/bin/python3 -B %s %s %s"):format(
-    measure.quote(setup.build .. "/lib/python3.11/site-packages"),
+local function command(version, workload, tool)
+  return ("env -u LINEPROF PYTHONPATH=%s %s -B %s %s %s"):format(
+    measure.quote(("%s/lib/python%s/site-packages"):format(setup.build, version)),
+    measure.quote(("%s/tools/python%s/bin/python3"):format(setup.build, version)),
     measure.quote(setup.source .. "/tests/bench/workloads/python.py"),
     workload, tool)
 end
 
-local function numbers_in(text)
-  local numbers = {}
-  for word in text:gmatch "%S+" do numbers[#numbers + 1] = tonumber(word) end
-  return numbers
+-- The mean of each figure, over the runs that printed `output`.
+local function figures_in(output)
+  local sums, runs = {}, select(2, output:gsub("spent", ""))
+  for name, seconds in output:gmatch "(%S+) (%S+)" do
+    sums[name] = (sums[name] or 0) + seconds / runs
+  end
+  return sums
 end
 
--- The workload times itself, which leaves the tools' imports out. Returns the
--- time spent and the time reported, against plain Python, for each round.
-local function slowdowns(workload, tool, rounds)
-  local reported = {}
-  local spent = measure.rounds_beside(rounds, command(workload, tool),
-    command(workload, "plain"), 0, function(_, _, output, plain_output)
-      local plain = measure.median(numbers_in(plain_output))
-      local times = numbers_in(output)
-      reported[#reported + 1] = times[2] and times[2] / plain
-      return times[1] / plain
+-- The workload times itself, which leaves the tools' imports out. Returns a
+-- list for each figure, with `compare` of it and plain Python for each round.
+local function beside_plain(version, workload, tool, rounds, compare)
+  local columns = { {}, {} }
+  measure.rounds_beside(rounds, command(version, workload, tool),
+    command(version, workload, "plain"), 0, function(_, _, output, plain)
+      local values = { compare(figures_in(output), figures_in(plain)) }
+      for index, value in ipairs(values) do
+        table.insert(columns[index], value)
+      end
     end)
-  return spent, reported
+  return table.unpack(columns)
 end
 
-return function(settings)
+local function slowdowns(seen, plain)
+  return seen.spent / plain.spent, seen.reported and seen.reported / plain.spent
+end
+
+local function overlap(seen, plain)
+  seen.spent, seen.reported, plain.spent = nil, nil, nil
+  return judge.overlap(plain, seen)
+end
+
+local function workload_row(version, workload, rounds)
+  local function run(tool)
+    return beside_plain(version, workload, tool, rounds, slowdowns)
+  end
+  local ours, reported = run "lineprof"
+  local theirs = run "line_profiler"
+  local added = (measure.median(ours) - 1) / (measure.median(theirs) - 1)
+  return {
+    workload, measure.spread(ours), measure.spread(theirs),
+    ("%.2f"):format(added), measure.spread(reported),
+    measure.spread((run "wrapped")),
+  }
+end
+
+local function measure_version(version, settings)
   local rows = { {
     "workload", "lineprof", "line_profiler", "added time, ours / theirs",
-    "reported / unprofiled",
+    "reported / unprofiled", "not chosen",
   } }
   for _, workload in ipairs { "loop", "recursion", "generators", "library" } do
-    local ours, reported = slowdowns(workload, "lineprof", settings.rounds)
-    local theirs = slowdowns(workload, "line_profiler", settings.rounds)
-    local added = (measure.median(ours) - 1) / (measure.median(theirs) - 1)
-    rows[#rows + 1] = {
-      workload, measure.spread(ours), measure.spread(theirs),
-      ("%.2f"):format(added), measure.spread(reported),
-    }
+    if workload:find(settings.workloads) then
+      rows[#rows + 1] = workload_row(version, workload, settings.rounds)
+    end
   end
-  measure.print_table("CPU time against plain Python", rows)
+  measure.print_table("CPU time against plain Python " .. version, rows)
+  print("\nOverlap with the true shares of the mix: " .. measure.spread(
+    (beside_plain(version, "mix", "lineprof", settings.rounds, overlap))))
+end
+
+-- The option for columns chooses among the versions.
+return function(settings)
+  for _, version in ipairs { "3.11", "3.12", "3.13", "3.14" } do
+    if version:find(settings.columns) then
+      measure_version(version, settings)
+    end
+  end
 end

@@ -6,7 +6,8 @@ import os
 from support import Case
 
 EVERYTHING = """
-    import asyncio, contextlib, difflib, functools, textwrap
+    import argparse, ast, asyncio, contextlib, difflib, fractions, functools
+    import inspect, pprint, textwrap, tomllib
 
     def numbers(limit):
         try:
@@ -71,6 +72,13 @@ EVERYTHING = """
     asyncio.run(both())
     words = textwrap.wrap("the quick brown fox jumps over a dog " * 9, 17)
     list(difflib.ndiff(words, [word.replace("o", "0") for word in words]))
+    pprint.pformat(tomllib.loads(inspect.cleandoc('''
+        name = "a\\\\tb"
+        [table]
+        items = [1, 2.5, {when = 2020-01-01}]''')), width=20)
+    ast.unparse(ast.parse(inspect.getsource(textwrap)))
+    argparse.ArgumentParser(description="x " * 99).format_help()
+    sum(fractions.Fraction(1, n) for n in range(1, 20))
 """
 
 
@@ -79,7 +87,9 @@ class Counts(Case):
         profile = self.profile(EVERYTHING)
         reference = os.path.abspath("settrace.py")
         counted = json.loads(self.python(reference).stdout)
-        for name in "app.py", "difflib.py", "asyncio/tasks.py":
+        for name in ("app.py", "difflib.py", "asyncio/tasks.py", "argparse.py",
+                     "fractions.py", "pprint.py", "tomllib/_parser.py",
+                     "ast.py", "inspect.py"):
             (expected,) = [lines for path, lines in counted.items()
                            if path.endswith("/" + name)]
             found = {str(line): hits

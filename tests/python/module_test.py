@@ -1,6 +1,8 @@
 """The functions of the module, and life beside other tracers."""
 
 import json
+import sys
+import unittest
 
 from support import Case, Profile
 
@@ -60,6 +62,62 @@ class Module(Case):
         self.assertEqual({line: hits[line] for line in hits if hits[line]},
                          {3: 2, 6: 1, 7: 1})
 
+    def test_chosen_code_is_exact_however_long_the_rest_runs(self):
+        profile = self.profile("""
+            import lineprof
+            def spin(count):
+                for _ in range(count): abs(1)
+            @lineprof.wrap
+            def chosen():
+                spin(2)
+            def block():
+                spin(9000)
+                with lineprof.region():
+                    spin(4)
+            for count in 9000, 10, 9000:
+                spin(count); chosen(); block()
+        """, "--wrapped")
+        self.assertEqual(profile.reached(), {3: 3 * (3 + 5), 6: 3, 9: 3, 10: 3})
+        self.assertEqual(profile.callees(3), {"abs": 3 * (2 + 4)})
+
+    def test_the_hooks_rest_outside_chosen_code(self):
+        self.write("""
+            import lineprof, sys
+            switches = []
+            sys.addaudithook(
+                lambda name, _: name == "sys.settrace" and switches.append(1))
+            def hooked():
+                if sys.version_info < (3, 12):
+                    return len(switches) % 2 == 1
+                events = sys.monitoring.get_events(4)
+                return bool(events & sys.monitoring.events.LINE)
+            print(hooked(), lineprof.wrap(lambda: hooked())(), end=" ")
+            for _ in range(9000): (lambda: 0)()
+            print(hooked())
+        """)
+        self.assertEqual(self.python("app.py", LINEPROF="wrapped").stdout,
+                         "False True False\n")
+
+    def test_a_block_records_itself(self):
+        profile = self.printed_profile("""
+            import lineprof
+            with lineprof.record(clock="cpu") as recording:
+                for _ in range(3): pass
+            assert not lineprof.running()
+            print(recording.profile.json())
+        """)
+        self.assertEqual(profile.reached(), {2: 1, 3: 4})
+        self.assertEqual(profile.fields["clock"], "cpu")
+
+    def test_a_block_is_a_region_of_a_running_recording(self):
+        profile = self.profile("""
+            import lineprof
+            with lineprof.record() as recording:
+                len("inside")
+            assert lineprof.running() and "inside" in recording.profile.json()
+        """, "--wrapped")
+        self.assertEqual(profile.reached(), {2: 1, 3: 1})
+
     def test_mistakes_say_what_to_do(self):
         for mistake, advice in [
             ("lineprof.stop()", "call start first"),
@@ -69,7 +127,7 @@ class Module(Case):
             ("lineprof.start(out=None)", "expected str"),
             ("lineprof.start(); lineprof.stop().listing(top=0)", "from 1"),
             ("lineprof.wrap(len)", "written in Python"),
-            ("sys.settrace(lambda *_: None); lineprof.start()", "another tool"),
+            ("lineprof.span(1)", "must be str"),
         ]:
             with self.subTest(mistake):
                 code = "import lineprof, sys; " + mistake
@@ -89,6 +147,19 @@ class Module(Case):
         self.assertEqual(profile.callees(6), {"restore": 3})
         self.assertEqual(profile.callees(4), {"len": 3})
 
+    @unittest.skipIf(sys.version_info < (3, 12), "it has no sys.monitoring")
+    def test_other_tools_run_beside_it(self):
+        profile = self.profile("""
+            import cProfile, sys
+            def work():
+                for _ in range(3): pass
+            sys.settrace(lambda *_: None); work(); sys.settrace(None)
+            cProfile.Profile().runcall(work)
+        """)
+        self.assertEqual(profile.hits()[3], 8)
+        self.assertFalse(profile.fields["incomplete"])
+
+    @unittest.skipIf(sys.version_info >= (3, 12), "the hooks are not shared")
     def test_another_tracer_wins_and_the_report_says_so(self):
         for hook in "settrace", "setprofile":
             with self.subTest(hook):

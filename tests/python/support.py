@@ -27,6 +27,12 @@ class Profile:
         return {number: line["hits"]
                 for number, line in self.lines(name).items()}
 
+    def reached(self, name="app.py"):
+        return {line: hits for line, hits in self.hits(name).items() if hits}
+
+    def seconds(self, line, figure="total_ns"):
+        return self.lines()[line][figure] / 1e9
+
     def callees(self, line):
         return {callee["name"]: callee["calls"]
                 for callee in self.lines()[line]["callees"]}
@@ -44,17 +50,22 @@ class Case(unittest.TestCase):
         self.directory = pathlib.Path(scratch.name).resolve()
 
     def write(self, text, name="app.py"):
+        (self.directory / name).parent.mkdir(exist_ok=True)
         (self.directory / name).write_text(textwrap.dedent(text).lstrip("\n"))
 
-    def python(self, *words, status=0, stdin="", **variables):
+    def python(self, *words, **settings):
+        return self.program(sys.executable, *words, **settings)
+
+    def program(self, *words, status=0, stdin="", **variables):
         # Python itself leaks at its exit, by design.
         environment = {
             "PYTHONPATH": SITE,
-            "PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1",
+            "PATH": os.path.dirname(sys.executable) + ":/usr/bin:/bin",
+            "HOME": self.directory, "PYTHONHASHSEED": "0",
+            "PYTHONDONTWRITEBYTECODE": "1",
             "LD_PRELOAD": os.environ["TEST_PRELOAD"],
             "ASAN_OPTIONS": "detect_leaks=0", **variables}
-        return self.execute([sys.executable, *words], status, env=environment,
-                            input=stdin)
+        return self.execute(words, status, env=environment, input=stdin)
 
     def lineprof(self, *words, status=0):
         return self.execute([COMMAND, *words], status).stdout
@@ -68,7 +79,11 @@ class Case(unittest.TestCase):
     def load(self, *names):
         text = self.lineprof("report", "--format", "json",
                              *(names or ["app.py.lineprof"]))
-        return Profile(json.loads(text))
+        profile = Profile(json.loads(text))
+        fields = profile.fields
+        self.assertEqual(sum(row["self_ns"] for row in fields["functions"]),
+                         fields["elapsed_ns"] - fields["overhead_ns"])
+        return profile
 
     def profile(self, text, *flags):
         self.write(text)

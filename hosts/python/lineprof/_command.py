@@ -4,6 +4,7 @@ Python itself then runs the program, which so sees what it would unprofiled.
 """
 
 import argparse
+import contextlib
 import getopt
 import itertools
 import os
@@ -58,13 +59,19 @@ def split(words: list[str],
     return words[:count], rest
 
 
+def parse(words: list[str]) -> tuple[list[tuple[str, str]], list[str]]:
+    """Python's own flags, which end at -c or -m, and else the operands."""
+    for count in range(1, len(words)):
+        with contextlib.suppress(getopt.GetoptError):
+            flags, _ = getopt.getopt(words[:count], PYTHON_LETTERS)
+            if flags and flags[-1][0] in ("-c", "-m"):
+                return flags, []
+    return getopt.getopt(words, PYTHON_LETTERS)
+
+
 def find_program(words: list[str]) -> str:
     """Checks Python's command line, and returns the name for the profile."""
-    count = next((index + 1 + (len(word) == 2)
-                  for index, word in enumerate(words)
-                  if word[:2] in ("-c", "-m")), len(words))
-    flags, operands = getopt.getopt(words[:count], PYTHON_LETTERS,
-                                    ["check-hash-based-pycs="])
+    flags, operands = parse(words)
     for flag, value in flags:
         if flag in ("-E", "-I", "-S"):
             raise getopt.GetoptError(
@@ -80,7 +87,7 @@ def find_program(words: list[str]) -> str:
         if found is None:
             raise getopt.GetoptError(
                 f"cannot find the script {script!r}; give its path")
-        words[count - len(operands)] = found
+        words[-len(operands)] = found
     name = os.path.basename(os.path.abspath(script))
     return "python" if script == "-" else name
 
@@ -96,6 +103,13 @@ def export(options: dict[str, list[str]]) -> None:
     os.environ.pop("LINEPROF_ROOT", None)
     folders = [os.path.join(PACKAGE, "_startup"), os.environ.get("PYTHONPATH")]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+
+
+def restore_locale() -> None:
+    """This Python has replaced the C locale, and the next must find it too."""
+    if (sys.flags.utf8_mode and os.environ.get("LC_CTYPE") == "C.UTF-8"
+            and "LC_ALL" not in os.environ):
+        os.environ["LC_CTYPE"] = "C"
 
 
 def become_other_command(words: list[str]) -> NoReturn:
@@ -124,4 +138,5 @@ def main(name: str, interpreter_flags: list[str]) -> NoReturn:
     except getopt.GetoptError as error:
         parser.error(error.msg)
     export(options)
+    restore_locale()
     os.execv(sys.executable, [sys.executable, *command])

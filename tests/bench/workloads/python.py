@@ -1,17 +1,19 @@
-"""usage: python.py WORKLOAD plain|lineprof|line_profiler
+"""usage: python.py WORKLOAD plain|lineprof|wrapped|line_profiler
 
-Prints the CPU seconds that a workload took, and those that were reported.
+Prints the CPU seconds that a workload spent, and those that were reported. The
+mix adds those of each phase: as reported under lineprof, and else as spent.
 """
 
 import difflib
 import json
+import re
 import sys
 import time
 
 
 def loop():
     total = 0
-    for index in range(3_000_000):
+    for index in range(1_000_000):
         if index % 3:
             total += index
     return total
@@ -24,7 +26,7 @@ def fib(n):
 
 
 def recursion():
-    return fib(30)
+    return fib(28)
 
 
 def words(count):
@@ -34,7 +36,7 @@ def words(count):
 
 def generators():
     counts = {}
-    for word in words(700_000):
+    for word in words(250_000):
         key = word.zfill(4).upper()
         counts[key] = counts.get(key, 0) + 1
     return counts
@@ -43,15 +45,41 @@ def generators():
 def library():
     old = list(words(5000))
     new = [word if index % 9 else "new" for index, word in enumerate(old)]
+    list(difflib.unified_diff(old, new))
+
+
+def sorting():
+    items = list(range(1000)) * 20
+    for _ in range(40):
+        sorted(items, reverse=True)
+
+
+def matching():
+    text = "the quick brown fox " * 5000
     for _ in range(8):
-        list(difflib.unified_diff(old, new))
+        re.findall(r"\b\w+n\b", text)
+
+
+PHASES = loop, recursion, generators, library, sorting, matching
+
+
+def mix():
+    for phase in PHASES:
+        started = time.process_time()
+        phase()
+        seconds[phase.__name__] = time.process_time() - started
 
 
 def under_lineprof(work):
-    import lineprof
-    lineprof.start(clock="cpu")  # the benchmark makes it share a processor
-    work()
-    return lineprof.stop()
+    # The benchmark makes it share a processor.
+    lineprof.start(clock="cpu", wrapped=tool == "wrapped")
+    lineprof.wrap(lambda: None)()
+    timed(work)
+    fields = json.loads(lineprof.stop().json())
+    seconds["reported"] = (fields["elapsed_ns"] - fields["overhead_ns"]) / 1e9
+    for row in fields["functions"]:
+        if row["name"] in seconds:
+            seconds[row["name"]] = row["total_ns"] / 1e9
 
 
 def under_line_profiler(work):
@@ -61,17 +89,24 @@ def under_line_profiler(work):
         for value in list(scope.values()):
             if isinstance(value, type(fib)):
                 profiler.add_function(value)
-    profiler.runcall(work)
+    profiler.runcall(timed, work)
+
+
+def timed(work):
+    started = time.process_time()
+    work()
+    seconds["spent"] = time.process_time() - started
 
 
 name, tool = sys.argv[1:]
+seconds = {}
 if tool == "line_profiler":
     import line_profiler
-run = {"plain": lambda work: work() and None, "lineprof": under_lineprof,
-       "line_profiler": under_line_profiler}[tool]
-started = time.process_time()
-profile = run(globals()[name])
-print(time.process_time() - started)
-if profile:
-    fields = json.loads(profile.json())
-    print((fields["elapsed_ns"] - fields["overhead_ns"]) / 1e9)
+    under_line_profiler(globals()[name])
+elif tool == "plain":
+    timed(globals()[name])
+else:
+    import lineprof
+    under_lineprof(globals()[name])
+for label, value in seconds.items():
+    print(label, value)
