@@ -13,8 +13,8 @@ import tarfile
 import tempfile
 import zipfile
 
-VERSION = re.findall(r"project\(lineprof VERSION (\S+)",
-                     pathlib.Path("CMakeLists.txt").read_text())[0]
+VERSION: str = re.findall(r"project\(lineprof VERSION (\S+)",
+                          pathlib.Path("CMakeLists.txt").read_text())[0]
 NAME = "lineprof-" + VERSION
 SOURCES = ("CMakeLists.txt LICENSE NOTICES.md cli cmake core hosts include "
            "packaging pyproject.toml").split()

@@ -4,9 +4,10 @@ local measure = require "measure"
 local setup = require "setup"
 
 local function command(version, workload, tool)
+  local name = "python" .. version
   return ("env -u LINEPROF PYTHONPATH=%s %s -B %s %s %s"):format(
-    measure.quote(("%s/lib/python%s/site-packages"):format(setup.build, version)),
-    measure.quote(("%s/tools/python%s/bin/python3"):format(setup.build, version)),
+    measure.quote(("%s/lib/%s/site-packages"):format(setup.build, name)),
+    measure.quote(("%s/tools/%s/bin/python3"):format(setup.build, name)),
     measure.quote(setup.source .. "/tests/bench/workloads/python.py"),
     workload, tool)
 end

@@ -103,8 +103,7 @@ class Tasks(Case):
         self.assertEqual([spans[name]["count"] for name in ("slow", "patient")],
                          [2, 1])
         self.assertGreater(spans["patient"]["max_ns"], 0.19e9)
-        text = self.lineprof("report", "-f", "spans", "app.py.lineprof")
-        self.assertIn("patient", text)
+        self.assertNotIn(5, lines_of(spans["patient"]))
 
     def test_a_slow_request_is_explained_by_its_own_line(self):
         profile = self.profile("""
@@ -180,6 +179,15 @@ class Children(Case):
                 self.assertEqual(self.load(*files).hits()[5], 1111)
                 for file in files:
                     file.unlink()
+
+    def test_a_child_with_a_copy_of_the_environment_has_its_own_file(self):
+        self.profile("""
+            import os, subprocess, sys
+            if not sys.argv[1:]:
+                subprocess.run([sys.executable, __file__, "1"], env=os.environ)
+        """)
+        files = self.directory.glob("app.py.lineprof*")
+        self.assertEqual(self.load(*files).hits(), {1: 2, 2: 2, 3: 1})
 
     def test_the_timer_thread_causes_no_warning_about_a_fork(self):
         self.write("import os\nos.fork() and os.wait()")

@@ -162,6 +162,23 @@ class Counts(Case):
         calls = profile.function("forever")["calls"]
         self.assertEqual(profile.hits()[2], calls)
 
+    def test_signal_handlers_count_while_the_costs_are_measured_again(self):
+        profile = self.profile("""
+            import signal
+            seen = []
+            def handle(*_):
+                seen.append(1)
+            signal.signal(signal.SIGALRM, handle)
+            signal.setitimer(signal.ITIMER_REAL, 2e-4, 2e-4)
+            for _ in range(1000000):
+                pass
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            open("seen", "w").write(str(len(seen)))
+        """)
+        seen = int((self.directory / "seen").read_text())
+        self.assertEqual((profile.hits()[4], profile.hits()[8]),
+                         (seen, 1000000))
+
     def test_c_functions_have_their_own_names(self):
         profile = self.profile("""
             import math

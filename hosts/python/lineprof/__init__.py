@@ -1,5 +1,6 @@
 """A line profiler. Importing it starts a recording if LINEPROF is on."""
 
+import os
 import sys
 
 _is_command = sys.argv[:1] == ["-m"] and getattr(
@@ -41,3 +42,6 @@ def load_ipython_extension(shell: object) -> None:
 
 if not _is_command:
     _follow_environment(False)
+    if running():
+        # The core has set it too, but children may get a copy of os.environ.
+        os.environ.setdefault("LINEPROF_ROOT", str(os.getpid()))

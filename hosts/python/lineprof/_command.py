@@ -100,7 +100,7 @@ def export(options: dict[str, list[str]]) -> None:
     os.environ["LINEPROF"] = ",".join(
         f"{name}={value}".replace("\\", "\\\\").replace(",", "\\,")
         for name, values in options.items() for value in values)
-    os.environ.pop("LINEPROF_ROOT", None)
+    os.environ["LINEPROF_ROOT"] = str(os.getpid())
     folders = [os.path.join(PACKAGE, "_startup"), os.environ.get("PYTHONPATH")]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
 

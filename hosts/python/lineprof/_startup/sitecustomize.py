@@ -16,9 +16,10 @@ def read_archive(texts: "dict[str, bytes]", path: str) -> None:
         importer = zipimport.zipimporter(os.path.join(os.getcwd(), path))
     except (ImportError, OSError):
         return
-    for name in vars(zipimport)["_zip_directory_cache"][importer.archive]:
+    archive = importer.archive
+    for name in vars(zipimport)["_zip_directory_cache"][archive]:
         if name.endswith(".py"):
-            texts[os.path.join(importer.archive, name)] = importer.get_data(name)
+            texts[os.path.join(archive, name)] = importer.get_data(name)
 
 
 def start() -> None:
@@ -58,7 +59,6 @@ try:
         start()
 except (ImportError, RuntimeError) as failure:
     print(failure, file=sys.stderr, flush=True)
-    if "LINEPROF_ROOT" not in os.environ or (
-            os.environ["LINEPROF_ROOT"] == str(os.getpid())):
+    if os.environ.get("LINEPROF_ROOT") == str(os.getpid()):
         os._exit(2)
 import_hidden_module()
