@@ -54,7 +54,9 @@ static const char *spell(lp_choice choice, lp_arena *arena) {
                                        choice.value ? "=" : "",
                                        choice.value ? choice.value : "");
   for (char *at = word; at != NULL && *at != '\0' && *at != '='; at++) {
-    *at = *at == '_' ? '-' : *at;
+    if (*at == '_') {
+      *at = '-';
+    }
   }
   return word;
 }

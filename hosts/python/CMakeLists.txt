@@ -22,7 +22,7 @@ function(lineprof_add_python version executable headers suffix)
   lineprof_configure(${target})
   target_include_directories(${target} SYSTEM PRIVATE "${headers}")
   # Python fixes the parameters of every callback.
-  target_compile_options(${target} PRIVATE -Wno-unused-parameter)
+  target_compile_options(${target} PRIVATE -Wno-unused-parameter -fno-plt)
   target_link_libraries(${target} PRIVATE lineprof_runtime Threads::Threads
                                           ${CMAKE_DL_LIBS} m)
   target_link_options(${target} PRIVATE

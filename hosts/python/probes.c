@@ -94,9 +94,6 @@ static void calibrate_on(lp_strand *strand, lineprof_recorder *recorder) {
 bool lp_calibrate(void) {
   lp_recording recording = lp_current;
   lp_strand strand = {0};
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &before);
   int was_collecting = PyGC_Disable();
   lp_current = (lp_recording){.session = recording.session,
                               .recorder = recording.recorder,
@@ -113,7 +110,6 @@ bool lp_calibrate(void) {
   if (was_collecting) {
     PyGC_Enable();
   }
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
   return !PyErr_Occurred();
 }
 
@@ -126,15 +122,22 @@ static bool has_room_on_stack(const PyThreadState *thread) {
 #endif
 }
 
+static bool can_probe(const PyThreadState *thread) {
+  return lp_is_running() && thread->prev == NULL && thread->next == NULL &&
+         has_room_on_stack(thread) && lp_hooks_are_alone();
+}
+
+/* The handler of a signal that has just come runs first, and is recorded. */
 bool lp_calibrate_again(void) {
   PyThreadState *thread = PyThreadState_Get();
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
   lp_current.lines_to_probing = LINES_BETWEEN;
-  if (thread->prev != NULL || thread->next != NULL ||
-      !has_room_on_stack(thread) || !lp_hooks_are_alone()) {
-    return true;
-  }
   PyThreadState_LeaveTracing(thread);
-  bool done = lp_calibrate();
+  bool done =
+      PyErr_CheckSignals() == 0 && (!can_probe(thread) || lp_calibrate());
   PyThreadState_EnterTracing(thread);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
   return done;
 }

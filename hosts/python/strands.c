@@ -1,3 +1,7 @@
+/* It takes whole words, where the default takes bytes. */
+#define HASH_FUNCTION(key, size, hash)                                         \
+  ((hash) = (unsigned)(lineprof_hash(0, key, size) >> 32))
+
 #include "strands.h"
 
 enum { FIRST_CAPACITY = 32 };
