@@ -3,7 +3,7 @@ local settings = { rounds = 5, workloads = "", columns = "", peers = {} }
 local sections = {}
 local known_sections = {
   speed = true, accuracy = true, startup = true, server = true, python = true,
-  attach = true, memory = true, spans = true, luajit = true,
+  attach = true, memory = true, spans = true, luajit = true, scale = true,
 }
 
 local function refuse(problem)

@@ -107,9 +107,10 @@ static const lp_entry *add_call(lineprof_wiring *wiring, lua_State *state,
   lineprof_function *function = describe_callee(recording, state, called);
   lineprof_call_counter *counter = lineprof_add_call_counter(
       recording->recorder, place.function, place.line, function);
-  uintptr_t key = lineprof_is_span(function) ? ~target : target;
-  lp_entry *entry =
-      counter != NULL ? lp_map_put(&wiring->calls, site, key, counter) : NULL;
+  target = lineprof_is_span(function) ? ~target : target;
+  lp_entry *entry = counter != NULL
+                        ? lp_map_put(&wiring->calls, site, target, counter)
+                        : NULL;
   if (entry != NULL) {
     entry->pointers[1] = function;
   }
