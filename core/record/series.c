@@ -46,19 +46,52 @@ lp_series_record *lp_series_named(lineprof_recorder *recorder,
   return series != NULL ? series : add_series(recorder, name, size);
 }
 
+/* With its folder, since many files are called init or main. */
+static const char *end_of_path(const char *path) {
+  const char *end = path + strlen(path);
+  for (int slashes = 0; end > path && (slashes += end[-1] == '/') < 2;) {
+    end--;
+  }
+  return end;
+}
+
 /* Two functions of one name must not pass for one whose time varies. */
 static lp_series_record *name_after(lineprof_recorder *recorder,
                                     const lineprof_function *function) {
-  lp_series_record *series = lp_series_named(recorder, function->name);
-  if (series == NULL || series->function == NULL || function->source == NULL) {
-    return series;
-  }
   char name[LONGEST_NAME + 1];
-  const char *path = function->source->value.name;
-  const char *slash = strrchr(path, '/');
+  if (function->source == NULL) {
+    return lp_series_named(recorder, function->name);
+  }
   snprintf(name, sizeof name, "%.100s (%.80s:%d)", function->name,
-           slash ? slash + 1 : path, function->first_line);
+           end_of_path(function->source->value.name), function->first_line);
   return lp_series_named(recorder, name);
+}
+
+static bool are_namesakes(const lineprof_function *one,
+                          const lineprof_function *other) {
+  return other->is_span && other->source != NULL &&
+         strcmp(one->name, other->name) == 0 &&
+         (one->first_line != other->first_line ||
+          strcmp(one->source->value.name, other->source->value.name) != 0);
+}
+
+/*
+ * The place is left out unless it is needed. That goes by the functions that
+ * are loaded, so that runs agree whichever of them each called.
+ */
+static const char *shown_name(const lineprof_recorder *recorder,
+                              const lp_series_record *series) {
+  const lineprof_function *function = series->function;
+  if (function == NULL || function->source == NULL ||
+      strcmp(series->name, LP_OTHER_SPANS) == 0 ||
+      find_series(recorder, function->name, strlen(function->name)) != NULL) {
+    return series->name;
+  }
+  const lineprof_function *other = recorder->functions;
+  while (other != NULL && !are_namesakes(function, other)) {
+    other = other->hh.next;
+  }
+  return other != NULL ? series->name : function->name;
 }
 
 lp_series_record *lp_series_of(lineprof_recorder *recorder,
@@ -232,10 +265,11 @@ static bool copy_kept(const lp_series_record *series, lp_series *copy,
   return copy->slowest != NULL;
 }
 
-static bool copy_series(const lp_series_record *series, lp_series *copy,
+static bool copy_series(const lineprof_recorder *recorder,
+                        const lp_series_record *series, lp_series *copy,
                         lp_arena *arena) {
   *copy = (lp_series){
-      .name = lp_arena_string(arena, series->name),
+      .name = lp_arena_string(arena, shown_name(recorder, series)),
       .origin = series->origin != NULL ? series->origin->index : LP_NONE,
       .unfinished = series->unfinished,
       .period_bits = series->period_bits,
@@ -257,8 +291,8 @@ bool lp_series_copy(const lineprof_recorder *recorder,
                                         &profile->suspension_count);
   bool copied = profile->series != NULL && profile->suspensions != NULL;
   for (; copied && series != NULL; series = series->hh.next) {
-    copied =
-        copy_series(series, &profile->series[profile->series_count++], arena);
+    copied = copy_series(recorder, series,
+                         &profile->series[profile->series_count++], arena);
   }
   return copied;
 }

@@ -172,8 +172,7 @@ lp_explanation lp_explain(lp_report *report, const lp_series *series,
 static int compare_series(const void *left_series, const void *right_series) {
   const lp_series *left = *(const lp_series *const *)left_series;
   const lp_series *right = *(const lp_series *const *)right_series;
-  int order = lp_compare(lp_percentile(right, 100) - lp_percentile(right, 50),
-                         lp_percentile(left, 100) - lp_percentile(left, 50));
+  int order = lp_compare(lp_percentile(right, 100), lp_percentile(left, 100));
   return order ? order : lp_compare(left - right, 0);
 }
 

@@ -33,7 +33,7 @@ typedef struct lp_explanation {
   const lp_series *series;
   const lp_span *span;
   int64_t typical_ns;
-  bool held_others_up; /* only lp_find_worst_span tells */
+  const lp_span *held_up; /* one that waited meanwhile, by lp_find_worst_span */
 
   int64_t split_ns[LP_TIME_KINDS]; /* these add up to its duration */
   lp_excess *lines; /* all that it spent time on, the most excess first */
@@ -46,7 +46,7 @@ bool lp_require_spans(const lineprof_profile *profile, lineprof_error *error);
 lp_explanation lp_explain(lp_report *report, const lp_series *series,
                           const lp_span *span);
 
-/* The series that have spans, by how far the slowest is from the typical. */
+/* The series that have spans, by their longest. */
 const lp_series **lp_rank_series(lp_report *report, size_t *count);
 
 /* The nearest script frame under a node's own line, or LP_NONE. */

@@ -23,7 +23,7 @@ static bool holds_up(const lp_series *series, const lp_span *span,
   int64_t busy_ns = span->duration_ns - span->suspended_ns;
   return span != victim->span && busy_ns > span->suspended_ns &&
          lp_smaller(busy_ns, overlap(span, victim->span)) >
-             victim->span->suspended_ns / 2 &&
+             victim->span->suspended_ns / 3 * 2 &&
          (series == victim->series || lp_percentile(series, 50) < busy_ns / 2);
 }
 
@@ -54,14 +54,25 @@ static const lp_span *find_slowest(const lp_series *series) {
   return slowest;
 }
 
+static int64_t spread_of(const lp_series *series) {
+  return lp_percentile(series, 100) - lp_percentile(series, 50);
+}
+
 lp_explanation lp_find_worst_span(lp_report *report) {
   size_t count = 0;
   const lp_series **ranked = lp_rank_series(report, &count);
-  if (count == 0 || ranked[0]->slowest_count == 0) {
+  const lp_series *widest = NULL;
+  for (size_t index = 0; index < count; index++) {
+    if (ranked[index]->slowest_count > 0 &&
+        (widest == NULL || spread_of(ranked[index]) > spread_of(widest))) {
+      widest = ranked[index];
+    }
+  }
+  if (widest == NULL) {
     return (lp_explanation){0};
   }
-  const lp_span *slowest = find_slowest(ranked[0]);
-  const lp_explanation victim = {.series = ranked[0], .span = slowest};
+  const lp_span *slowest = find_slowest(widest);
+  const lp_explanation victim = {.series = widest, .span = slowest};
   lp_explanation worst = victim;
   /* The spans of different runs did not wait for each other. */
   bool was_held_up = slowest->suspended_ns > slowest->duration_ns / 2 &&
@@ -70,7 +81,7 @@ lp_explanation lp_find_worst_span(lp_report *report) {
     find_culprit(ranked[index], &victim, &worst);
   }
   worst = lp_explain(report, worst.series, worst.span);
-  worst.held_others_up = worst.span != slowest;
+  worst.held_up = worst.span != slowest ? slowest : NULL;
   return worst;
 }
 
@@ -147,7 +158,10 @@ static void put_reservations(lp_report *report, const lp_explanation *worst,
   enum { LEAST_SAMPLES = 2 };
   lp_sink *sink = &report->sink;
   const lp_span *span = worst->span;
-  lp_put(sink, worst->held_others_up ? "; others waited for it" : "");
+  if (worst->held_up != NULL) {
+    lp_put_format(sink, "; one of %s was suspended meanwhile",
+                  lp_format_duration(worst->held_up->duration_ns).text);
+  }
   if (span->overhead_ns > span->duration_ns / 2) {
     lp_put_format(sink, "; the profiler itself took %s",
                   lp_format_duration(span->overhead_ns).text);
@@ -161,6 +175,14 @@ static void put_reservations(lp_report *report, const lp_explanation *worst,
 void lp_put_stutter(lp_report *report, const lp_explanation *worst) {
   lp_sink *sink = &report->sink;
   lp_put_string(report, worst->series->name, LP_NAME_WIDTH);
+  /* An interval of several snapshots may lack its slowest. */
+  int64_t longest_ns = lp_percentile(worst->series, 100);
+  if (longest_ns > worst->series->slowest->duration_ns) {
+    lp_put_format(
+        sink,
+        " took up to %s, but that span's lines were not kept; one that was",
+        lp_format_duration(longest_ns).text);
+  }
   lp_put_format(sink, " took %s",
                 lp_format_duration(worst->span->duration_ns).text);
   if (lp_count_spans(worst->series) > 1) {
@@ -172,10 +194,12 @@ void lp_put_stutter(lp_report *report, const lp_explanation *worst) {
   }
   bool is_slow = stands_out(worst);
   const lp_excess *cause = is_slow ? worst->lines : longest_line(worst);
-  lp_put_format(
-      sink, ", and %s of %s ",
-      lp_format_duration(is_slow ? cause->excess_ns : cause->time_ns).text,
-      is_slow ? "the excess" : "that");
+  /* Other lines can be faster than usual, but a part is not above the whole. */
+  int64_t excess_ns = lp_smaller(cause->excess_ns,
+                                 worst->span->duration_ns - worst->typical_ns);
+  lp_put_format(sink, ", and %s of %s ",
+                lp_format_duration(is_slow ? excess_ns : cause->time_ns).text,
+                is_slow ? "the excess" : "that");
   if (cause->line == NULL) {
     lp_put(sink, "had no sample");
   } else {

@@ -24,7 +24,8 @@ end
 
 local function usual_pairs(settings)
   local list = {
-    { setup.dispatch }, { setup.sample }, { setup.hook },
+    { setup.dispatch }, { setup.dispatch, setup.off },
+    { setup.sample }, { setup.hook },
     { setup.hook, setup.empty_hook }, { setup.empty_hook },
     { setup.off }, { setup.dormant }, { setup.stopped },
   }

@@ -173,11 +173,37 @@ static void put_slowest(lp_report *report, const lp_series *series,
   }
 }
 
-static void put_answer(lp_report *report, const lp_explanation *worst) {
+/* A name with few spans has no typical one to stand out from. */
+static void put_answer(lp_report *report, const lp_explanation *worst,
+                       const lp_series *longest) {
+  lp_sink *sink = &report->sink;
   lp_begin_style(report, LP_STYLE_BOLD);
   lp_put_stutter(report, worst);
   lp_end_style(report, LP_STYLE_BOLD);
-  lp_put(&report->sink, "\n\n");
+  lp_end_line(sink);
+  if (longest != worst->series &&
+      lp_percentile(longest, 100) / 2 > worst->span->duration_ns) {
+    lp_put(sink, "The longest span of all was ");
+    lp_put_string(report, longest->name, LP_NAME_WIDTH);
+    lp_put_format(sink, ", at %s.\n",
+                  lp_format_duration(lp_percentile(longest, 100)).text);
+  }
+  lp_end_line(sink);
+}
+
+static void put_engine_caveats(lp_report *report) {
+  const lineprof_profile *profile = report->profile;
+  if (!lp_measured(report, LINEPROF_MEASURES_COLLECTOR)) {
+    lp_put(&report->sink, "This engine does not see garbage collection, which "
+                          "counts as running.\n");
+  }
+  if (profile->overhead_ns > profile->elapsed_ns / 10) {
+    lp_put_format(
+        &report->sink,
+        "The profiler took %s of the run, which lengthens durations and "
+        "suspended time.\n",
+        lp_format_percent(profile->overhead_ns, profile->elapsed_ns).text);
+  }
 }
 
 static void put_view(lp_report *report, const void *context) {
@@ -186,13 +212,10 @@ static void put_view(lp_report *report, const void *context) {
   const lp_series **ranked = lp_rank_series(report, &count);
   lp_explanation worst = lp_find_worst_span(report);
   if (worst.span != NULL) {
-    put_answer(report, &worst);
+    put_answer(report, &worst, ranked[0]);
   }
   lp_put_header(report);
-  if (!lp_measured(report, LINEPROF_MEASURES_COLLECTOR)) {
-    lp_put(&report->sink, "This engine does not see garbage collection, which "
-                          "counts as running.\n");
-  }
+  put_engine_caveats(report);
   if (count > 0) {
     put_table(report, ranked, count);
   }

@@ -74,6 +74,13 @@ describe("the reports of spans", function()
     assert.not_matches("\27", view)
   end)
 
+  it("say so if the slowest span's lines are not in the profile", function()
+    workspace:write("part",
+      profile_text { four, 98, forty_eight, 1, forty_eight + 64, 1 })
+    assert.matches("^[^\n]* took up to 101 ms, but that span's lines were not",
+      lineprof("report", "--format", "spans", "part"))
+  end)
+
   it("take percentiles of a sum over all of its spans", function()
     lineprof("merge", "-o", "sum", "fast", "slow")
     local series = Profile.load(workspace, "sum").spans[1]

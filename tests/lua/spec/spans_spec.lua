@@ -104,7 +104,7 @@ inner:finish()
 local function serve(id)
   local span = lineprof.span "request"
   coroutine.yield()
-  if id == 20 then native.sleep(0.4) end
+  if id == 20 then native.sleep(0.6) end
   coroutine.yield()
   span:finish()
 end
@@ -194,9 +194,16 @@ kept = lineprof.span "open"
   versions.it_since("5.4", "end when their variable is closed", function()
     local spans = record(engine, [[
 pcall(function() local _ <close> = lineprof.span "closed" error "stop" end)
+local request = coroutine.create(function()
+  local _ <close> = lineprof.span "cancelled"
+  coroutine.yield()
+end)
+coroutine.resume(request)
 native.sleep(0.4)
+coroutine.close(request)
 ]])
-    assert.same({ closed = "1+0" }, counts(spans))
+    assert.same({ closed = "1+0", cancelled = "1+0" }, counts(spans))
+    assert.is_true(spans.cancelled.max_ns > 0.4e9)
     assert.is_true(spans.closed.max_ns < 0.3e9)
   end)
 
@@ -296,8 +303,9 @@ resume()
 do local function update() end update() end
 do local function update() end update() update() end
 ]], "span=update,span=updaet,quiet")
-    assert.same({ update = "1+0", ["update (app.lua:2)"] = "2+0" },
-      counts(spans))
+    local name = "update (" .. profile.workspace:path "":match "([^/]+)/$"
+    assert.same({ [name .. "/app.lua:1)"] = "1+0",
+      [name .. "/app.lua:2)"] = "2+0" }, counts(spans))
     assert.matches("No function that span=updaet names", profile:all_notes())
     assert.not_matches("span=update", profile:all_notes())
   end)

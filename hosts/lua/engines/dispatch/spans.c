@@ -6,16 +6,15 @@ static const vm_frame *frame_of_span(const lp_recording *recording,
                              lp_coroutine_of(recording, thread));
 }
 
-/* A coroutine that was closed has lost its frames with no return or error. */
+/* A coroutine that is being closed has lost its frames with no return or error.
+ */
 void lp_dispatch_watch(lineprof_wiring *wiring) {
   const lp_recording *recording = wiring->recording;
-  const lua_State *thread = wiring->running;
+  lua_State *thread = wiring->running;
   wiring->watched = thread != NULL ? frame_of_span(recording, thread) : NULL;
   if (wiring->watched != NULL && !wiring->has_failed &&
       vm_top_frame(thread) == vm_base_frame(thread)) {
-    wiring->watched = NULL;
-    lineprof_forget_coroutine(recording->recorder,
-                              lp_coroutine_of(recording, thread));
+    lineprof_wired_unwound(wiring, thread);
   }
 }
 
