@@ -1,7 +1,6 @@
 -- The hook engine, held against LuaJIT's own line hook.
 local Profile = require "support.profile"
 local Workspace = require "support.workspace"
-local build = require "support.build"
 local engines = require "support.engines"
 
 local hook = engines.hook
@@ -55,7 +54,7 @@ describe("hits", function()
   it("are those of a line hook with the compiler off", function()
     workspace:write("reference.lua", reference)
     local expected = {}
-    for line, count in workspace:succeed({ build.stock_lua, "reference.lua" })
+    for line, count in workspace:succeed(hook:lua { "reference.lua" })
       .output:gmatch "(%d+)\t(%d+)" do
       expected[tonumber(line)] = tonumber(count)
     end

@@ -6,7 +6,7 @@ local hosts = require "support.hosts"
 local files = {
   ["game/conf.lua"] = [[
 function love.conf(settings)
-  for _, name in ipairs { "window", "graphics", "audio", "sound", "joystick" } do
+  for name in ("window graphics audio sound joystick"):gmatch "%a+" do
     settings.modules[name] = false
   end
 end
@@ -37,7 +37,8 @@ end
 
 local function play(workspace, ...)
   return workspace:run {
-    environment = { SDL_VIDEODRIVER = "dummy", HOME = workspace.directory }, ...,
+    environment = { SDL_VIDEODRIVER = "dummy", HOME = workspace.directory },
+    ...,
   }
 end
 

@@ -41,7 +41,8 @@ describe("Neovim", function()
       hosts.exec(hosts.prefixed({ "-q", "-o", "out" }, command()))))
     local profile = Profile.load(workspace, "out")
     assert.equal(3, hosts.busiest_line(profile, "plug/lua/plug.lua"))
-    local shared, timed = file_ending(profile, "runtime/lua/vim/.*shared.lua$"), 0
+    local shared = file_ending(profile, "runtime/lua/vim/.*shared.lua$")
+    local timed = 0
     for _, line in ipairs(shared.lines) do
       timed = timed + (line.text and line.self_ns or 0)
     end

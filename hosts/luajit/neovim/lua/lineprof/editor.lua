@@ -64,8 +64,9 @@ local function annotate(buffer)
       vim.api.nvim_buf_get_lines(buffer, line.line - 1, line.line, false)[1]
     if text and text == line.text then
       local is_hot = line.total_ns >= hot_share * program_ns
+      local highlight = is_hot and "WarningMsg" or "Comment"
       vim.api.nvim_buf_set_extmark(buffer, namespace, line.line - 1, 0, {
-        virt_text = { { describe(line), is_hot and "WarningMsg" or "Comment" } },
+        virt_text = { { describe(line), highlight } },
       })
     end
   end
@@ -123,7 +124,8 @@ function commands.report()
   vim.cmd "new"
   vim.api.nvim_buf_set_lines(0, 0, -1, false,
     vim.split(last_profile:listing(), "\n"))
-  vim.cmd "setlocal buftype=nofile bufhidden=wipe noswapfile nomodifiable nowrap"
+  vim.cmd "setlocal buftype=nofile bufhidden=wipe noswapfile"
+  vim.cmd "setlocal nomodifiable nowrap"
 end
 
 function commands.clear()
