@@ -17,7 +17,7 @@ local function own(name, scale)
   return { name = name, arguments = setup.script(name, scale) }
 end
 
--- Each is sized to last from half a second to a second with the compiler on.
+-- Each is sized to last a third of a second or more with the compiler on.
 local workloads = {
   setup.workloads[1], own("dkjson", 2), own("penlight", 0.5), own "mix",
   own "straight", own("calls", 10), own("recursion", 15), own("coroutines", 4),
@@ -156,10 +156,11 @@ function parts.hook(settings)
   measure.print_table("hook against luajit -joff", rows)
 end
 
-function parts.nginx(settings) require "nginx"(settings) end
+function parts.nginx(settings) require "nginx"(settings, "in turn") end
+function parts.shared(settings) require "nginx"(settings, "at once") end
 
 return function(settings)
-  for _, name in ipairs { "cost", "accuracy", "memory", "hook", "nginx" } do
+  for name in ("cost accuracy memory hook nginx shared"):gmatch "%a+" do
     if name:find(settings.columns) then parts[name](settings) end
   end
 end

@@ -36,9 +36,8 @@ http {
 }
 ]]
 
--- Both servers take turns on one processor, so that the machine's swings reach
--- them alike. PORT.out gets wrk's figures, and PORT.time the server's time from
--- its start to its end.
+-- A server has one processor and wrk the other. PORT.out gets wrk's figures,
+-- and PORT.time the server's CPU time from its start to its end.
 local script = [[
 serve() {
   { time ${on_first}env -u LINEPROF "${@:2}" /usr/sbin/nginx -e /dev/null \
@@ -47,11 +46,19 @@ serve() {
     (: <>"/dev/tcp/127.0.0.1/$1") 2>/dev/null && break
     sleep 0.01
   done
-  (sleep 3; kill -HUP "$(<"$1.pid")") &
-  ${on_last}wrk -t 1 -c 16 -d 6s "http://127.0.0.1:$1/page" >"$1.out"
+  (sleep ${half}; kill -HUP "$(<"$1.pid")") &
+  ${on_last}wrk -t 1 -c 16 -d ${seconds}s "http://127.0.0.1:$1/page" >"$1.out"
   kill -QUIT "$(<"$1.pid")" && wait
 }
-serve ${plain} & serve ${profiled} ${command} exec -q -o profile -- & wait]]
+(serve ${plain}) ${between} (serve ${profiled} ${command} exec -q -o profile --)
+wait]]
+
+-- In turn, the machine's swings are noise. At once they reach both alike, but
+-- each server has half a processor, so a cost per second counts twice.
+local ways = {
+  ["in turn"] = { between = ";", seconds = 3, unit = "second" },
+  ["at once"] = { between = "&", seconds = 6, unit = "second of CPU time" },
+}
 
 local function configure(handler)
   local listener = assert(socket.bind("127.0.0.1", 0))
@@ -62,18 +69,18 @@ local function configure(handler)
   return port, listener
 end
 
--- Returns the requests for each second of the server's CPU time.
-local function read_rate(port)
+local function read_rate(port, way)
   local output = measure.read(port .. ".out")
   local user, system = measure.read(port .. ".time"):match "(%S+) (%S+) %S+\n$"
   for _, suffix in ipairs { ".out", ".time", ".conf" } do
     os.remove(port .. suffix)
   end
   assert(not output:find "Non%-2xx", output)
-  return assert(output:match "(%d+) requests in", output) / (user + system)
+  return assert(output:match "(%d+) requests in", output)
+    / (way.unit == "second" and way.seconds or user + system)
 end
 
-local function run_round(handler)
+local function run_round(handler, way)
   local plain, one = configure(handler)
   local profiled, other = configure(handler)
   one:close()
@@ -81,23 +88,26 @@ local function run_round(handler)
   measure.time("rm -f profile profile.*; " .. script:gsub("%${([%a_]+)}", {
     on_first = measure.on_first, on_last = measure.on_last,
     plain = plain, profiled = profiled, command = setup.command,
+    between = way.between, seconds = way.seconds, half = way.seconds / 2,
   }))
   -- A server that recorded nothing would give a flattering figure.
   local _, _, listing = measure.time(setup.command .. " report profile*")
   assert(listing:find(profiled .. ".conf:%d"), listing)
-  local plain_rate = read_rate(plain)
-  return plain_rate, read_rate(profiled) / plain_rate
+  local plain_rate = read_rate(plain, way)
+  return plain_rate, read_rate(profiled, way) / plain_rate
 end
 
-return function(settings)
+return function(settings, name)
+  local way = ways[name]
   local rows = { { "handler", "unprofiled", "profiled ÷ unprofiled" } }
   for _, handler in ipairs(handlers) do
     local plain, ratios = {}, {}
     for round = 1, settings.rounds do
-      plain[round], ratios[round] = run_round(handler)
+      plain[round], ratios[round] = run_round(handler, way)
     end
     rows[#rows + 1] =
       { handler.name, measure.spread(plain, "%.0f"), measure.spread(ratios) }
   end
-  measure.print_table("nginx's requests per second of its processor", rows)
+  measure.print_table(
+    ("nginx's requests per %s, run %s"):format(way.unit, name), rows)
 end
