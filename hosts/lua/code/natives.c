@@ -8,6 +8,7 @@
 #include <string.h>
 
 static const char list_standard_functions[] =
+    "if jit then jit.off() end\n"
     "local names = {}\n"
     "string.gfind, math.mod = nil\n"
     "local function add(prefix, functions)\n"

@@ -141,7 +141,7 @@ static bool try_snapshot(vm_sighting *seen, raw_exit exit,
 /* The thread has the trace's base until the snapshot has been restored. */
 static bool try_exit(vm_sighting *seen, const raw_value *trace_base) {
   vm_cursor *cursor = &seen->cursor;
-  raw_exit exit;
+  raw_exit exit = {0};
   return vm_peek(cursor->reader,
                  raw_part((vm_global *)cursor->state.global, raw_build.exit),
                  &exit, sizeof exit) &&
@@ -195,8 +195,8 @@ static bool choose_thread(vm_cursor *cursor, lua_State *last, machine now) {
 void vm_sight(vm_sighting *seen, const vm_reader *reader,
               const vm_global *global, const vm_extents *extents,
               const lineprof_registers *registers) {
-  raw_global shared;
-  raw_running running;
+  raw_global shared = {0};
+  raw_running running = {0};
   machine now = {registers, 0, 0};
   if (registers != NULL) {
     now.stack_pointer = lineprof_stack_pointer(registers);

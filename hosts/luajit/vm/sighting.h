@@ -24,7 +24,7 @@ typedef struct vm_sighting {
 } vm_sighting;
 
 /* With no `registers`, the VM's thread is asleep, and `extents` is not used. */
-void vm_sight(vm_sighting *sighting, const vm_reader *reader,
+void vm_sight(vm_sighting *seen, const vm_reader *reader,
               const vm_global *global, const vm_extents *extents,
               const lineprof_registers *registers);
 

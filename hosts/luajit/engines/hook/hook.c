@@ -113,8 +113,10 @@ static void give_hook_back(const hooked *self, lua_State *state) {
 static int get_guest(lua_State *state);
 static int set_guest(lua_State *state);
 
-static lp_stand_in get_stand_in = {"debug", "gethook", get_guest, NULL};
-static lp_stand_in set_stand_in = {"debug", "sethook", set_guest, NULL};
+static lp_stand_in get_stand_in = {
+    .library = "debug", .name = "gethook", .replacement = get_guest};
+static lp_stand_in set_stand_in = {
+    .library = "debug", .name = "sethook", .replacement = set_guest};
 
 static int get_guest(lua_State *state) {
   hooked *self = lua_gethook(state) == hook ? hooked_of(state) : NULL;

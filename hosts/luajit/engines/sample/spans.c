@@ -93,7 +93,8 @@ static int finish(lua_State *state) {
 
 static int dump(lua_State *state);
 
-static lp_stand_in dump_stand_in = {"string", "dump", dump, NULL};
+static lp_stand_in dump_stand_in = {
+    .library = "string", .name = "dump", .replacement = dump};
 
 static void put_all(const lp_spanner *spanner, bool is_in) {
   for (size_t index = 0; index < spanner->count; index++) {

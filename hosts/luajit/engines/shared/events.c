@@ -10,7 +10,8 @@ enum { PARSED_KEY = 0x1c418, TRACE_KEY = -0x69375cc8 };
 
 static int attach(lua_State *state);
 
-static lp_stand_in attach_stand_in = {"jit", "attach", attach, NULL};
+static lp_stand_in attach_stand_in = {
+    .library = "jit", .name = "attach", .replacement = attach};
 
 static void add_chunk(lp_recording *recording, lua_State *state,
                       const vm_proto *proto) {
