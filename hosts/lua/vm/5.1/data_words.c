@@ -12,8 +12,11 @@ static int count_after(const vm_reader *reader, const raw_proto *proto,
   }
   const void *address = NULL;
   raw_proto copy;
-  const void *const *slot = vm_peek(reader, proto->children + raw_wide(code),
-                                    &address, sizeof address);
+  /* In a copy the array's address may be anything, so it is a number here. */
+  uintptr_t place =
+      (uintptr_t)proto->children + (size_t)raw_wide(code) * sizeof address;
+  const void *const *slot =
+      vm_peek(reader, (const void *)place, &address, sizeof address);
   const raw_proto *child =
       slot != NULL ? vm_peek(reader, *slot, &copy, sizeof copy) : NULL;
   return child != NULL ? child->capture_count : 0;
