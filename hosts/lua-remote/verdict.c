@@ -102,6 +102,12 @@ bool lp_remote_has_seen_lua(const lp_remote *remote, lineprof_error *error) {
   if (tally->whole > 0) {
     return true;
   }
+  if (tally->torn > 0) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                         "process %ld runs %s, but its few samples were all "
+                         "torn; record for longer",
+                         remote->process, name_lua(remote));
+  }
   if (tally->denied > 0) {
     return lineprof_fail(error, LINEPROF_ERROR_SYSTEM,
                          "no permission to read process %ld any more, as after "

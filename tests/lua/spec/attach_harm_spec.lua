@@ -168,12 +168,13 @@ describe("attach refuses", function()
     assert.matches("has Lua 5.4.*no script was seen to run", refusal_of(server))
   end)
 
-  for _, part in ipairs { "states", "functions" } do
+  -- Changed functions end the recording early.
+  for part, seconds in pairs { states = "1.5", functions = "60" } do
     attach.it("a Lua with changed " .. part, function()
       local server <close> =
         serve_calling("wait(0)", attach.target("changed_" .. part))
       assert.matches("has a changed layout.*" .. part .. ".*lineprof run",
-        refusal_of(server, "--rate", "2000"))
+        refusal_of(server, "--rate", "2000", "-d", seconds))
       check_unharmed(server)
     end)
   end
