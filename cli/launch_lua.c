@@ -80,6 +80,24 @@ static const char *make_loader(const char *module, lp_arena *arena) {
                                           loader);
 }
 
+/*
+ * LuaJIT has no wired twin, so this does as one would: it leaves `arg` as if
+ * there were no loader, and ends with a plain message if it cannot record.
+ */
+static const char *make_luajit_loader(const char *module, lp_arena *arena) {
+  const char *loader = make_loader(module, arena);
+  return loader == NULL
+             ? NULL
+             : lp_arena_format(
+                   arena,
+                   "local i=0 while arg[i-1] do i=i-1 end "
+                   "arg[i+2],arg[i+1],arg[i]=arg[i] "
+                   "local ok,e=pcall(function() %s end) if not ok then "
+                   "io.stderr:write(e:match'lineprof: .*' or e,'\\n') "
+                   "os.exit(2) end",
+                   loader);
+}
+
 /* Each adds the words that name an interpreter, and returns how many, or 0. */
 static size_t choose_stock(const lp_installation *installation,
                            const char *version, const char **words,
@@ -88,7 +106,8 @@ static size_t choose_stock(const lp_installation *installation,
   const char *module = lp_module_path(installation, version);
   words[0] = lp_arena_format(installation->arena, "lua%s", version);
   words[1] = "-e";
-  words[2] = make_loader(module, installation->arena);
+  words[2] = (version == lp_luajit ? make_luajit_loader
+                                   : make_loader)(module, installation->arena);
   if (words[0] == NULL || words[2] == NULL) {
     lp_out_of_memory(error);
     return 0;

@@ -151,6 +151,14 @@ end)()
   end)
 end)
 
+it("compiles a loop that is too long for its lines to be marked", function()
+  local profile = record("local x, k = 1, 1.0000001\nfor _ = 1, 5e4 do\n"
+    .. ("x = x / k * k\n"):rep(300) .. "end")
+  assert.is_true(profile:share(profile.compiled_ns) > 0.5)
+  assert.not_matches("snapshots", profile:listing("--format", "jit"))
+  assert.matches("stands on its first line", profile:all_notes())
+end)
+
 describe("the program keeps", function()
   it("its handlers of jit.attach, set before or after", function()
     local _, result = sample:run [[
@@ -242,6 +250,15 @@ print(total, debug.getupvalue(update, 1), debug.getinfo(update).linedefined,
     assert.same({ update = "301+1" }, spans_of(profile))
     assert.equal(select(2, sample:run(program)).output, result.output)
     assert.is_true(profile:line(4).compiled_ns > 0.5 * profile:line(4).self_ns)
+  end)
+
+  it("keeps tail calls, and does not trouble a strict library", function()
+    local profile = record([[
+setmetatable(string, { __index = function(_, key) error(key) end })
+local function update(n) if n > 0 then return update(n - 1) end end
+update(1e5)
+]], "quiet,span=update")
+    assert.same({ update = "1+0" }, spans_of(profile))
   end)
 
   it("says that it misses a function which was loaded earlier", function()

@@ -63,11 +63,21 @@ end)
 
 it("names LuaJIT's engines to whoever asks for dispatch", function()
   local workspace = Workspace.new { ["app.lua"] = "" }
-  assert.matches("LuaJIT has no dispatch engine; choose engine=sample",
-    workspace:run({
-      build.command, "run", "--lua=jit", "--engine=dispatch", "app.lua",
-      environment = environment,
-    }).errors)
+  local result = workspace:run {
+    build.command, "run", "--lua=jit", "--engine=dispatch", "app.lua",
+    environment = environment,
+  }
+  assert.equal(2, result.status)
+  assert.matches("^lineprof: LuaJIT has no dispatch engine; [^\n]*\n$",
+    result.errors)
+end)
+
+it("leaves `arg` as the interpreter alone would", function()
+  local workspace = Workspace.new { ["app.lua"] = "print(arg[-2], arg[-1])" }
+  assert.equal("nil\tluajit\n", workspace:succeed({
+    build.command, "run", "-q", "--lua=jit", "app.lua",
+    environment = environment,
+  }).output)
 end)
 
 describe("the C API, on three states in three threads,", function()

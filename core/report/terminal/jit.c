@@ -62,11 +62,9 @@ static void put_obstacle(lp_report *report, const lp_line_total *line) {
   begin_reason(report);
   if (place == NULL) {
     lp_put(&report->sink,
-           line->figures.compiled_ns > 0
-               ? "no abort: it is compiled, but is also run before that, or "
-                 "between compiled parts"
-               : "no abort: it does not repeat enough, or runs between calls "
-                 "that are never compiled");
+           "no abort was seen. It may run too seldom, in a finalizer, or from "
+           "code that is not compiled; or it is one long operation, which "
+           "compiling would not shorten.");
     return;
   }
   if (place->line > 0 && place != line) {

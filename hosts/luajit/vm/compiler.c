@@ -36,6 +36,10 @@ void vm_mark_lines(vm_global *global, vm_marks *marks) {
   }
 }
 
+void vm_skip_marks(vm_global *global) {
+  ((raw_marking *)raw_part(global, raw_build.marking))->mode = 0;
+}
+
 static bool is_own_profiler_running(void) {
   struct itimerval timer;
   return getitimer(ITIMER_PROF, &timer) == 0 &&

@@ -23,6 +23,8 @@ typedef struct vm_marks {
  * program can undo that, so say it again as each trace starts.
  */
 void vm_mark_lines(vm_global *global, vm_marks *marks);
+/* The trace that is starting gets none after all. */
+void vm_skip_marks(vm_global *global);
 void vm_unmark_lines(vm_global *global, const vm_marks *marks);
 
 /* Makes the VM look again for the handlers of its events. */

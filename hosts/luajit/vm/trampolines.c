@@ -48,9 +48,10 @@ static void push_template(lua_State *state, const raw_proto *inner) {
       "local %s return function(...) "
       "local lineprof_spans = ('')['" VM_TRAMPOLINE_KEY "'] "
       "local spanned_function = function() return %s end "
-      "if not lineprof_spans then return spanned_function(...) end "
-      "return lineprof_spans.finish(lineprof_spans.begin(spanned_function), "
-      "spanned_function(...)) end",
+      "if not (lineprof_spans and lineprof_spans.begin(spanned_function)) "
+      "then return spanned_function(...) end "
+      "return lineprof_spans.finish(spanned_function, spanned_function(...)) "
+      "end",
       *names != '\0' ? names : "_", names);
   if (luaL_loadbuffer(state, text, strlen(text), "=lineprof") != LUA_OK) {
     lua_error(state);

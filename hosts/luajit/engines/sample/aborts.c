@@ -30,6 +30,25 @@ void lp_note_start(lp_aborts *aborts, lua_State *state) {
   aborts->is_branch = number_at(state, PARENT) > 0;
 }
 
+bool lp_is_too_long_for_marks(const lp_aborts *aborts) {
+  bool found = false;
+  for (unsigned at = 0; at < aborts->long_count && at < LP_LONG_TRACES; at++) {
+    found |= aborts->long_starts[at].proto == aborts->start.proto &&
+             aborts->long_starts[at].instruction == aborts->start.instruction;
+  }
+  return found;
+}
+
+/* Such an abort may be the profiler's doing, so only the next one counts. */
+static bool retry_without_marks(lp_aborts *aborts, lua_State *state) {
+  if (!lp_reason_may_be_marks(number_at(state, REASON)) ||
+      lp_is_too_long_for_marks(aborts)) {
+    return false;
+  }
+  aborts->long_starts[aborts->long_count++ % LP_LONG_TRACES] = aborts->start;
+  return true;
+}
+
 /* A branch is taken to reach the abort, or else the end of its function. */
 static vm_range range_of_attempt(const lp_aborts *aborts, const vm_call *end,
                                  vm_reader *reader) {
@@ -66,7 +85,7 @@ void lp_note_abort(lp_aborts *aborts, lua_State *state) {
   bool is_span = end.is_trampoline;
   end = end.proto != NULL && !is_span ? end : aborts->start;
   end.instruction = end.instruction > 0 ? end.instruction : 0;
-  if (end.proto == NULL) {
+  if (retry_without_marks(aborts, state) || end.proto == NULL) {
     return;
   }
   abort->end = end;

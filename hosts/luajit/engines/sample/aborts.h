@@ -11,7 +11,7 @@
 
 #include <stdatomic.h>
 
-enum { LP_QUEUED_ABORTS = 128 };
+enum { LP_QUEUED_ABORTS = 128, LP_LONG_TRACES = 32 };
 
 typedef struct lp_queued_abort {
   vm_call start;
@@ -20,18 +20,24 @@ typedef struct lp_queued_abort {
   char reason[LP_REASON_SIZE];
 } lp_queued_abort;
 
-/* Only the counts need to start as zeroes. */
+/* Only the counts and `start` need to start as zeroes. */
 typedef struct lp_aborts {
   atomic_uint added;
   atomic_uint booked;
   vm_call start;  /* of the attempt under way, which keeps it alive */
   bool is_branch; /* that attempt goes on from another trace */
+  atomic_uint long_count;
+  vm_call long_starts[LP_LONG_TRACES]; /* a ring: these get no marks */
   lp_queued_abort queue[LP_QUEUED_ABORTS];
 } lp_aborts;
 
 /* Each takes the arguments of its event. The second needs room in the queue. */
 void lp_note_start(lp_aborts *aborts, lua_State *state);
 void lp_note_abort(lp_aborts *aborts, lua_State *state);
+
+/* Whether an earlier attempt from here had more marks than a trace has exits.
+ */
+bool lp_is_too_long_for_marks(const lp_aborts *aborts);
 
 static inline bool lp_aborts_are_full(const lp_aborts *aborts) {
   return aborts->added - aborts->booked == LP_QUEUED_ABORTS;

@@ -4,7 +4,13 @@
 
 #include <stdio.h>
 
-enum { TOO_SHORT = 1, BYTECODE = 7, BAD_ARGUMENT = 11, VARIANT = 15 };
+enum {
+  TOO_SHORT = 1,
+  TOO_MANY_SNAPSHOTS = 4,
+  BYTECODE = 7,
+  BAD_ARGUMENT = 11,
+  VARIANT = 15
+};
 
 /* By LuaJIT's numbers. Its own module of texts is missing in applications. */
 static const struct {
@@ -102,6 +108,8 @@ static const struct {
 bool lp_reason_names_callee(int number) {
   return number == TOO_SHORT || number == BAD_ARGUMENT || number == VARIANT;
 }
+
+bool lp_reason_may_be_marks(int number) { return number == TOO_MANY_SNAPSHOTS; }
 
 void lp_explain_abort(int number, int detail, const char *callee,
                       char reason[static LP_REASON_SIZE]) {

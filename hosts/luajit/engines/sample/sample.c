@@ -167,6 +167,9 @@ static void on_trace(lp_recording *recording, lua_State *state) {
   if (strcmp(event, "start") == 0) {
     vm_mark_lines(recording->global, &own->marks);
     lp_note_start(&own->room->aborts, state);
+    if (lp_is_too_long_for_marks(&own->room->aborts)) {
+      vm_skip_marks(recording->global);
+    }
   } else if (strcmp(event, "stop") == 0) {
     vm_note_trace(&own->room->extents, recording->global,
                   (unsigned)lua_tonumber(state, 2));
@@ -186,6 +189,12 @@ static void flush(void *context) {
   const lp_recording *recording = context;
   const sample_state *own = recording->own;
   book_aborts(recording);
+  if (own->room->aborts.long_count > 0) {
+    lineprof_add_note(recording->recorder,
+                      "A path of over 250 lines was too long to have each line "
+                      "marked. It was compiled without, and all of its time "
+                      "stands on its first line.");
+  }
   if (own->flushes > USUAL_FLUSHES) {
     lineprof_add_note(recording->recorder,
                       "LuaJIT threw all compiled code away several times. "
@@ -208,7 +217,7 @@ static bool start(lp_recording *recording, lua_State *state,
   if (!(own->room = lineprof_resize(recording->recorder, NULL, sizeof(room)))) {
     return lineprof_fail(error, LINEPROF_ERROR_MEMORY, "out of memory");
   }
-  own->room->extents.count = 0;
+  own->room->extents.count = own->room->aborts.long_count = 0;
   own->room->aborts.added = own->room->aborts.booked = 0;
   own->room->aborts.start = (vm_call){0};
   own->process = getpid();

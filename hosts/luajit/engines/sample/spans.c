@@ -134,29 +134,26 @@ static bool push_string_methods(lua_State *state) {
   return luaL_getmetafield(state, -1, "__index") && lua_istable(state, -1);
 }
 
-/* The functions go behind the string library, where no listing of it looks. */
+/* A plain field, so that no metamethod of the program's ever sees the key. */
 static bool set_up(lp_spanner *spanner, lp_recording *recording,
                    lua_State *state) {
   int top = lua_gettop(state);
-  bool is_free = push_string_methods(state) && !lua_getmetatable(state, -1);
-  if (is_free) {
-    lua_newtable(state);
-    lua_newtable(state);
+  bool has_methods = push_string_methods(state);
+  if (has_methods) {
+    lua_pushliteral(state, VM_TRAMPOLINE_KEY);
     lua_newtable(state);
     lua_pushcfunction(state, begin);
     lua_setfield(state, -2, "begin");
     lua_pushcfunction(state, finish);
     lua_setfield(state, -2, "finish");
-    lua_setfield(state, -2, VM_TRAMPOLINE_KEY);
-    lua_setfield(state, -2, "__index");
-    lua_setmetatable(state, -2);
+    lua_rawset(state, -3);
     lp_map_start(&spanner->open, recording->recorder);
     lua_pushlightuserdata(state, spanner);
     vm_register(state, &spanner_key);
     lp_stand_in_for(state, &dump_stand_in);
   }
   lua_settop(state, top);
-  return is_free;
+  return has_methods;
 }
 
 /* Pops a value, which then lasts as long as the state. */
@@ -220,11 +217,9 @@ static int take_down(lua_State *state) {
   vm_register(state, &spanner_key);
   lp_step_aside(state, &dump_stand_in);
   if (push_string_methods(state)) {
-    lua_getfield(state, -1, VM_TRAMPOLINE_KEY);
-    if (lua_istable(state, -1)) {
-      lua_pushnil(state);
-      lua_setmetatable(state, -3);
-    }
+    lua_pushliteral(state, VM_TRAMPOLINE_KEY);
+    lua_pushboolean(state, false);
+    lua_rawset(state, -3);
   }
   return 0;
 }
