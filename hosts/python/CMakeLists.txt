@@ -64,7 +64,8 @@ foreach(python IN LISTS LINEPROF_PYTHONS)
 endforeach()
 
 # What `lineprof run` starts for Python code. It finds the host, or says how to.
-configure_file(lineprof_command.py "${PROJECT_BINARY_DIR}/lib/lineprof/" COPYONLY)
+configure_file(lineprof_command.py
+               "${PROJECT_BINARY_DIR}/lib/lineprof/lineprof_command.py" COPYONLY)
 if(LINEPROF_INSTALL)
   install(FILES lineprof_command.py DESTINATION lib/lineprof)
 endif()
