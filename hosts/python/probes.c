@@ -10,18 +10,19 @@
 /* Some ten milliseconds, of which probing then takes a hundredth or two. */
 enum { LINES_BETWEEN = 150000 };
 
-/* The tuple is in the order of lineprof_probe. No steps are reported. */
+#define FOUR(text) text text text text
+
+/*
+ * The tuple is in the order of lineprof_probe, and no steps are reported. As in
+ * most real code, the numbers of `lines` are too large for Python's stock of
+ * integers, so that each event allocates one.
+ */
+// clang-format off
 static const char program[] =
     "class Node:\n"
-    "    kind, left, right = 'leaf', 1, 2\n"
-    "def lines(rounds, node=Node(), items=[1, 2, 3, 4], seed=1):\n"
-    "    for _ in range(rounds):\n"
-    "        seed = (seed * 75 + 74) % 65537\n"
-    "        item = items[seed & 3]\n"
-    "        if seed & 4:\n"
-    "            node.left = item\n"
-    "        elif node.kind == 'leaf':\n"
-    "            item = node.left + node.right\n"
+    "    def __init__(self):\n"
+    "        self.seed, self.left, self.right = 1, 1, 2\n"
+    "LIMIT, ITEMS = 3, [1, 2, 3, 4]\n"
     "def loop(rounds, x=0):\n"
     "    for i in range(rounds):\n"
     "        x = x + 1\n"
@@ -30,10 +31,26 @@ static const char program[] =
     "def calls(rounds, x=0):\n"
     "    for i in range(rounds):\n"
     "        x = increment(x)\n"
-    "def native_calls(rounds, x=0):\n"
+    "def native_calls(rounds, table={1: 2}):\n"
     "    for i in range(rounds):\n"
-    "        x = abs(i)\n"
+    "        x = table.get(i, 0)\n"
+    FOUR(FOUR(FOUR(FOUR("\n"))))
+    "def lines(rounds, node=Node()):\n"
+    "    seed = node.seed\n"
+    "    for _ in range(rounds):\n"
+    "        seed = (seed * 75 + 74) % 65537\n"
+    "        item = ITEMS[seed & 3]\n"
+    "        if seed & 4:\n"
+    "            node.left = item\n"
+    "        elif LIMIT > item:\n"
+    "            item = node.left + node.right\n"
+    "        if seed & 16:\n"
+    "            left, right = item, LIMIT\n"
+    "        elif seed & 32:\n"
+    "            ITEMS[3] = 4\n"
+    "    node.seed = seed\n"
     "probes = lines, lines, loop, calls, native_calls\n";
+// clang-format on
 
 /* Hooks undo Python's specialisation of code, so there are two copies. */
 static PyObject *plain_probes;
