@@ -75,7 +75,8 @@ bool lp_launch_python(const lp_arguments *arguments, lp_arena *arena,
   }
   size_t used = 0;
   words[used++] = "python3";
-  words[used++] = lp_library_path(&installation, "lineprof_command.py");
+  words[used++] = lp_arena_format(
+      arena, "%s/share/lineprof/lineprof_command.py", installation.prefix);
   words[used++] = "run";
   for (size_t index = 0; index < arguments->choice_count; index++) {
     words[used++] = spell(arguments->choices[index], arena);

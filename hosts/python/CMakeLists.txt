@@ -65,7 +65,7 @@ endforeach()
 
 # What `lineprof run` starts for Python code. It finds the host, or says how to.
 configure_file(lineprof_command.py
-               "${PROJECT_BINARY_DIR}/lib/lineprof/lineprof_command.py" COPYONLY)
+               "${PROJECT_BINARY_DIR}/share/lineprof/lineprof_command.py" COPYONLY)
 if(LINEPROF_INSTALL)
-  install(FILES lineprof_command.py DESTINATION lib/lineprof)
+  install(FILES lineprof_command.py DESTINATION share/lineprof)
 endif()

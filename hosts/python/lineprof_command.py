@@ -21,8 +21,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    # In a prefix's lib/lineprof. A copy that pip installed comes first.
-    libraries = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    # In a prefix's share/lineprof. A copy that pip installed comes first.
+    libraries = os.path.abspath(os.path.join(__file__, "../../../lib"))
     version = "python{}.{}".format(*sys.version_info)
     sys.path.append(os.path.join(libraries, version, "site-packages"))
     main()

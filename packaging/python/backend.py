@@ -57,7 +57,7 @@ def compile_in(build: pathlib.Path) -> pathlib.Path:
         sys.exit("lineprof: the build failed. It needs " + NEEDS)
     (site / "lineprof/bin").mkdir()
     shutil.copy(build / "bin/lineprof", site / "lineprof/bin")
-    shutil.copy(build / "lib/lineprof/lineprof_command.py", site)
+    shutil.copy(build / "share/lineprof/lineprof_command.py", site)
     return site
 
 

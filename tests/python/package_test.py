@@ -28,6 +28,7 @@ class Package(Case):
         for command in ["a b/bin/lineprof"], ["a b/bin/python", "-mlineprof"]:
             for words in ["run", "app.py"], ["-m", "app"]:
                 self.program(*command, *words, PYTHONPATH="")
-            report = self.program(*command, "report", "app.py.lineprof",
-                                  "app.lineprof", PYTHONPATH="")
+            report = self.program(*command, "report", "--all",
+                                  "app.py.lineprof", "app.lineprof",
+                                  PYTHONPATH="")
             self.assertRegex(report.stdout, r"\n +1 +8 .*range\(3\): pass")

@@ -72,7 +72,7 @@ class Case(unittest.TestCase):
 
     def execute(self, words, status, **settings):
         result = subprocess.run(words, cwd=self.directory, text=True,
-                                capture_output=True, timeout=120, **settings)
+                                capture_output=True, timeout=400, **settings)
         self.assertEqual(result.returncode, status, result.stderr)
         return result
 

@@ -54,7 +54,9 @@ def split(words: list[str],
             words[count][:2] in (*takes_value, "--")):
         count += 1 + takes_value.get(words[count], False)
     rest = words[count:]
-    if rest[:1] == ["--"] and not (rest[1:] and os.path.exists(rest[1])):
+    # Python needs it too only for a script whose name looks like a flag.
+    if rest[:1] == ["--"] and not any(
+            word[:1] == "-" and os.path.exists(word) for word in rest[1:2]):
         del rest[0]
     return words[:count], rest
 
