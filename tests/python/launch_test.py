@@ -135,8 +135,8 @@ class Launch(Case):
 
     def test_closed_streams_are_left_alone(self):
         self.write("""
-            import signal
-            signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+            import signal, time
+            signal.signal(signal.SIGPIPE, signal.SIG_DFL); time.sleep(1)
             data = open("data", "w")
             while True: print("y" * 999)
         """)
