@@ -32,8 +32,7 @@ static bool start(lp_fallback *fallback, long child) {
                              !lp_wants_remote(fallback->options)};
   lp_watch *watch = &fallback->watch;
   if (!lp_watch_start(watch, plan, fallback->options, &fallback->failure) ||
-      !lp_watch_set_outputs(watch, NULL, &fallback->failure) ||
-      !lp_windows_check(&watch->destination, &fallback->failure)) {
+      !lp_watch_set_outputs(watch, NULL, &fallback->failure)) {
     return false;
   }
   fallback->windows = (lp_windows){.destination = &watch->destination,

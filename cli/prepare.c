@@ -2,6 +2,7 @@
 
 #include "options/options.h"
 #include "os/output.h"
+#include "session/windows.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -80,7 +81,8 @@ bool lp_check_outputs(lineprof_options *options, const char *program,
   if (out == NULL) {
     return lp_out_of_memory(error);
   }
-  return lp_check_output(out, program, error) &&
+  return lp_windows_check(options, out, error) &&
+         lp_check_output(out, program, error) &&
          (listing == NULL || strcmp(listing, "-") == 0 ||
           lp_check_output(listing, program, error));
 }

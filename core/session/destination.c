@@ -96,20 +96,15 @@ static bool find_out_if_child(const lp_destination *destination, bool *child) {
   return root != NULL || lp_bequeath(root_variable, own);
 }
 
-/* All states and processes share a device or a descriptor. */
-static bool is_shared(const char *path) {
+bool lp_is_shared_output(const char *path) {
   return is_standard_error(path) || lp_descriptor_in(path).is_named ||
          (strncmp(path, "/dev/", 5) == 0 && lp_file_exists(path) &&
           lp_file_size(path) < 0);
 }
 
-bool lp_destination_is_file(const lp_destination *destination) {
-  return destination->plain_path != NULL && !is_shared(destination->plain_path);
-}
-
 static bool add_suffix(lp_arena *arena, const char *plain, const char *suffix,
                        const char **path) {
-  bool keeps_name = plain == NULL || is_shared(plain);
+  bool keeps_name = plain == NULL || lp_is_shared_output(plain);
   *path = keeps_name ? plain : lp_arena_format(arena, "%s%s", plain, suffix);
   return plain == NULL || *path != NULL;
 }

@@ -43,8 +43,8 @@ bool lp_destination_save(const lp_destination *destination,
                          const lineprof_profile *profile,
                          lineprof_error *error);
 
-/* Whether `path` is a file, beside which others can be saved. */
-bool lp_destination_is_file(const lp_destination *destination);
+/* Whether it is a device or a descriptor, which states and processes share. */
+bool lp_is_shared_output(const char *path);
 
 /*
  * Writes the outputs and the summary. With no profile, `cause` says why. It

@@ -46,7 +46,8 @@ static bool set_up(lineprof_session *session, lineprof_error *error) {
                                   .context = session};
   if (!lp_destination_start(&session->destination, session->options,
                             session->host.script, error) ||
-      !lp_windows_check(&session->destination, error) ||
+      !lp_windows_check(session->options, session->destination.plain_path,
+                        error) ||
       !lp_process_add(session, error)) {
     return false;
   }

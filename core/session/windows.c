@@ -10,17 +10,17 @@ static bool has_option(const lp_destination *destination, lp_option option) {
   return destination->options->values[option] != NULL;
 }
 
-bool lp_windows_check(const lp_destination *destination,
+bool lp_windows_check(const lineprof_options *options, const char *path,
                       lineprof_error *error) {
-  if (!has_option(destination, LP_OPTION_WINDOWS)) {
+  if (options->values[LP_OPTION_WINDOWS] == NULL) {
     return true;
   }
-  if (!has_option(destination, LP_OPTION_SIGNAL)) {
+  if (options->values[LP_OPTION_SIGNAL] == NULL) {
     return lineprof_fail(error, LINEPROF_ERROR_USAGE,
                          "the option 'windows' needs 'signal', which opens and "
                          "closes them; add it, as in signal=USR2");
   }
-  return lp_destination_is_file(destination) ||
+  return !lp_is_shared_output(path) ||
          lineprof_fail(error, LINEPROF_ERROR_USAGE,
                        "the option 'windows' saves files beside the profile; "
                        "give 'out' a file's name");

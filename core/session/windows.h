@@ -20,8 +20,9 @@ typedef struct lp_windows {
   bool lost_start;
 } lp_windows;
 
-/* Refuses the `windows` option where it cannot work. */
-bool lp_windows_check(const lp_destination *destination, lineprof_error *error);
+/* Refuses the `windows` option where it cannot work beside `path`. */
+bool lp_windows_check(const lineprof_options *options, const char *path,
+                      lineprof_error *error);
 
 /* Opens a window that begins with the recording, and says nothing. */
 void lp_windows_join(lp_windows *windows);
