@@ -30,7 +30,8 @@ file(GLOB host_sources CONFIGURE_DEPENDS api/*.c base/*.c code/*.c engines/*.c
      recording/*.c vm/*.c)
 file(GLOB dispatch_sources CONFIGURE_DEPENDS engines/dispatch/*.c wired/*.c)
 list(FILTER dispatch_sources EXCLUDE REGEX "/unwired[.]c$")
-lineprof_inline_across(heap/heap.c engines/hook/hook.c engines/hook/tracer.c)
+lineprof_inline_across(heap/heap.c heap/live.c heap/tracked.c
+                       engines/hook/hook.c engines/hook/tracer.c)
 
 function(lineprof_configure_host target)
   lineprof_configure(${target})

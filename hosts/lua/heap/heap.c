@@ -2,7 +2,6 @@
 
 #include "heap/slots.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <string.h>
 
@@ -12,9 +11,12 @@ typedef struct lp_heap_slot {
   _Atomic lua_Alloc original;
   _Atomic size_t smallest; /* smaller blocks are passed straight on */
   _Atomic size_t usual_smallest;
-  _Atomic pthread_t owner;
-  lp_heap *_Atomic heap; /* NULL while it only passes calls on */
-  atomic_bool tracks;    /* as `heap` does */
+  _Atomic size_t smallest_watched; /* smaller ones are only measured */
+  _Atomic size_t usual_smallest_watched;
+  const char *_Atomic owner; /* its `this_thread` */
+  lp_heap *_Atomic heap;     /* NULL while it only passes calls on */
+  atomic_bool tracks;        /* as `heap` does */
+  atomic_bool tells;         /* its watcher follows threads and functions */
   vm_sizes sizes;
   atomic_int visitors; /* who are using `heap` */
   atomic_int births;   /* blocks that the next call must examine */
@@ -30,13 +32,17 @@ static lua_Alloc allocator_of(const lp_heap_slot *slot);
 /* In this order, no wish to see every block is lost. */
 static void update_filter(lp_heap_slot *slot) {
   slot->smallest = slot->usual_smallest;
+  slot->smallest_watched = slot->usual_smallest_watched;
   if (slot->summoned || slot->births > 0) {
-    slot->smallest = 0;
+    slot->smallest = slot->smallest_watched = 0;
   }
 }
 
+/* Its address tells threads apart, and is cheaper to get than pthread_self. */
+static _Thread_local char this_thread;
+
 static bool is_owner(const lp_heap_slot *slot) {
-  return pthread_equal(RELAXED(slot->owner), pthread_self());
+  return RELAXED(slot->owner) == &this_thread;
 }
 
 /* ---- Telling the watcher ----------------------------------------------- */
@@ -150,6 +156,9 @@ static void examine_newborn(lp_heap_slot *slot) {
 
 static void notice_block(lp_heap_slot *slot, vm_block_kind kind, char *block,
                          size_t size) {
+  if (kind != VM_STATE_BLOCK && !RELAXED(slot->tells)) {
+    return;
+  }
   if (kind == VM_PROTO_BLOCK) {
     tell(slot, PROTO_MADE, NULL);
   } else if (kind != VM_THREAD_BLOCK || slot->shared) {
@@ -170,7 +179,8 @@ static inline void measure(lp_heap *heap, size_t growth) {
       atomic_store_explicit(&heap->peak_bytes, bytes, memory_order_relaxed);
     }
   }
-  if (heap->watcher.allocated != NULL) {
+  if (heap->watcher.allocated != NULL &&
+      (growth > 0 || heap->watcher.sees_frees)) {
     heap->watcher.allocated(heap->context, growth);
   }
 }
@@ -207,7 +217,7 @@ __attribute__((noinline)) static void *allocate_watched(void *data, void *block,
   if (VM_UNLIKELY(RELAXED(slot->births) > 0)) {
     examine_newborn(slot);
   }
-  if (block != NULL && size == 0) {
+  if (block != NULL && size == 0 && RELAXED(slot->tells)) {
     notice_free(slot, block, old_size);
   }
   /* First, because another thread may be given the address at once. */
@@ -238,12 +248,37 @@ __attribute__((noinline)) static void *allocate_watched(void *data, void *block,
   return resized;
 }
 
+/* What allocate_watched does for a new block that is nothing special. */
+__attribute__((noinline)) static void *
+allocate_measured(void *data, size_t kind, size_t size, lp_heap_slot *slot) {
+  void *block = RELAXED(slot->original)(data, NULL, kind, size);
+  if (block != NULL && is_owner(slot)) {
+    lp_heap *heap = RELAXED(slot->heap);
+    measure(heap, size);
+    if (heap->tracks && VM_UNLIKELY(lp_is_tracked(block, size))) {
+      track(heap, block, size, (lp_tracked){0}, true);
+    }
+  }
+  return block;
+}
+
 __attribute__((noinline)) static void *allocate(void *data, void *block,
                                                 size_t old_size, size_t size,
                                                 lp_heap_slot *slot) {
-  if (old_size < RELAXED(slot->smallest) &&
-      vm_kind_of_block(&slot->sizes, old_size, size) == VM_PLAIN_BLOCK) {
+  if (vm_kind_of_block(&slot->sizes, old_size, size) != VM_PLAIN_BLOCK) {
+    return allocate_watched(data, block, old_size, size, slot);
+  }
+  if (old_size < RELAXED(slot->smallest)) {
     return RELAXED(slot->original)(data, block, old_size, size);
+  }
+  if (old_size < RELAXED(slot->smallest_watched)) {
+    if (size == 0 &&
+        !(RELAXED(slot->tracks) && lp_is_tracked(block, old_size))) {
+      return RELAXED(slot->original)(data, block, old_size, 0);
+    }
+    if (block == NULL) {
+      return allocate_measured(data, old_size, size, slot);
+    }
   }
   return allocate_watched(data, block, old_size, size, slot);
 }
@@ -287,10 +322,15 @@ static bool stand_in_between(lp_heap *heap) {
   }
   bool sees_all = heap->measures || heap->watcher.allocated != NULL;
   slot->usual_smallest = sees_all ? 0 : heap->sizes.proto;
+  slot->usual_smallest_watched = heap->watcher.sees_frees ? 0
+                                 : heap->watcher.summoned != NULL
+                                     ? heap->sizes.proto
+                                     : SIZE_MAX;
   update_filter(slot);
   slot->heap = heap;
   slot->tracks = heap->tracks;
-  slot->owner = pthread_self();
+  slot->tells = heap->watcher.summoned != NULL;
+  slot->owner = &this_thread;
   heap->slot = slot;
   vm_set_allocator(heap->global, heap->trusted = allocator_of(slot));
   return true;
@@ -311,7 +351,7 @@ bool lp_heap_start(lp_heap *heap, lp_heap_watcher watcher, void *context,
 }
 
 static void leave_slot(lp_heap_slot *slot) {
-  slot->owner = 0;
+  slot->owner = NULL;
   slot->heap = NULL;
   slot->tracks = false;
   slot->usual_smallest = SIZE_MAX;
@@ -341,8 +381,8 @@ void lp_heap_stop(lp_heap *heap) {
 static bool is_still_reached(lp_heap *heap) {
   size_t size = heap->sizes.proto + 1;
   void *data = vm_allocator_data(heap->global);
-  void *block = vm_allocator_of(heap->global)(data, NULL, 0, size);
   heap->reached = false;
+  void *block = vm_allocator_of(heap->global)(data, NULL, 0, size);
   if (block != NULL) {
     vm_allocator_of(heap->global)(data, block, size, 0);
   }
@@ -365,20 +405,23 @@ static void recover(lp_heap *heap) {
   }
 }
 
+__attribute__((noinline)) static void review_allocator(lp_heap *heap) {
+  lineprof_session_lock(heap->session);
+  if (is_still_reached(heap)) {
+    heap->trusted = vm_allocator_of(heap->global);
+  } else {
+    recover(heap);
+  }
+  lineprof_session_unlock(heap->session);
+}
+
 void lp_heap_claim(lp_heap *heap) {
   if (heap->slot == NULL) {
     return;
   }
-  atomic_store_explicit(&heap->slot->owner, pthread_self(),
-                        memory_order_relaxed);
+  atomic_store_explicit(&heap->slot->owner, &this_thread, memory_order_relaxed);
   if (VM_UNLIKELY(lp_heap_is_bypassed(heap))) {
-    lineprof_session_lock(heap->session);
-    if (is_still_reached(heap)) {
-      heap->trusted = vm_allocator_of(heap->global);
-    } else {
-      recover(heap);
-    }
-    lineprof_session_unlock(heap->session);
+    review_allocator(heap);
   }
 }
 
@@ -386,7 +429,7 @@ void lp_heap_summon(const lp_heap *heap) {
   lp_heap_slot *slot = heap->slot;
   if (slot != NULL) {
     slot->summoned = true;
-    slot->smallest = 0;
+    slot->smallest = slot->smallest_watched = 0;
   }
 }
 

@@ -16,8 +16,9 @@
 
 /* Each is optional, and is given the heap's `context`. */
 typedef struct lp_heap_watcher {
-  /* Every call from the claiming thread, with the bytes that it added. */
+  /* Each call from the claiming thread that adds bytes, with their number. */
   void (*allocated)(void *context, size_t bytes);
+  bool sees_frees; /* so `allocated` gets every other call too, with 0 */
 
   /* Who a block that is allocated now belongs to. `live` needs it. */
   lp_holder (*holder)(void *context);

@@ -1,5 +1,7 @@
 #include "engines/dispatch/allocations.h"
 
+#include "engines/dispatch/poll.h"
+
 enum { BYTES, COUNT };
 
 /* The VM's thread alone writes these, and the timer thread reads them. */
@@ -12,13 +14,25 @@ static void add_to(lp_entry *entry, int which, int64_t amount) {
                    __ATOMIC_RELAXED);
 }
 
-void lp_count_allocation(lp_map *allocations, lineprof_session *session,
-                         const lineprof_counter *position, size_t bytes) {
-  lp_entry *entry = lp_map_find(allocations, (uintptr_t)position, 0);
+__attribute__((noinline)) static lp_entry *add_position(lp_recording *recording,
+                                                        uintptr_t position) {
+  lp_dispatch *own = recording->own;
+  lineprof_session_hold(recording->session);
+  lp_entry *entry = lp_map_add(&own->allocations, position, 0);
+  lineprof_session_release(recording->session);
+  return entry;
+}
+
+void lp_count_allocation(void *context, size_t bytes) {
+  lp_recording *recording = context;
+  const lp_dispatch *own = recording->own;
+  if (!own->wiring->counting) {
+    return;
+  }
+  uintptr_t position = (uintptr_t)own->wiring->position;
+  lp_entry *entry = lp_map_find(&own->allocations, position, 0);
   if (VM_UNLIKELY(entry == NULL)) {
-    lineprof_session_hold(session);
-    entry = lp_map_add(allocations, (uintptr_t)position, 0);
-    lineprof_session_release(session);
+    entry = add_position(recording, position);
   }
   if (entry != NULL) {
     add_to(entry, BYTES, (int64_t)bytes);

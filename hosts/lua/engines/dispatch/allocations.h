@@ -4,8 +4,8 @@
 
 #include "recording/recording.h"
 
-void lp_count_allocation(lp_map *allocations, lineprof_session *session,
-                         const lineprof_counter *position, size_t bytes);
+/* The heap's `allocated` callback. */
+void lp_count_allocation(void *context, size_t bytes);
 
 /* Hands the totals over, and places the live blocks. The session is held. */
 void lp_report_allocations(const lp_map *allocations, lp_recording *recording);

@@ -116,15 +116,6 @@ static void follow(void *context, bool on) {
 
 /* ---- Starting and stopping --------------------------------------------- */
 
-static void allocated(void *context, size_t bytes) {
-  lp_recording *recording = context;
-  lp_dispatch *own = recording->own;
-  if (bytes > 0 && own->wiring->counting) {
-    lp_count_allocation(&own->allocations, recording->session,
-                        own->wiring->position, bytes);
-  }
-}
-
 static lp_holder holder(void *context) {
   const lineprof_wiring *wiring = wiring_of(context);
   return (lp_holder){wiring->counting ? wiring->position : NULL, LP_UNPLACED};
@@ -156,9 +147,9 @@ void lineprof_wired_close(lineprof_wiring *wiring) {
 static bool start(lp_recording *recording, lua_State *state,
                   lineprof_error *error) {
   lp_dispatch *own = recording->own;
-  lp_heap_watcher watcher = {.allocated =
-                                 recording->heap.measures ? allocated : NULL,
-                             .holder = holder};
+  lp_heap_watcher watcher = {
+      .allocated = recording->heap.measures ? lp_count_allocation : NULL,
+      .holder = holder};
   lp_map_start(&own->allocations, recording->recorder);
   if ((own->wiring = wake(recording->main, state)) == NULL) {
     return lineprof_fail(error, LINEPROF_ERROR_MEMORY, "out of memory");

@@ -155,6 +155,7 @@ static void bypassed(void *context) {
 static bool start(lp_recording *recording, lua_State *state,
                   lineprof_error *error) {
   const lp_heap_watcher watcher = {.allocated = allocated,
+                                   .sees_frees = true,
                                    .holder = holder,
                                    .thread_made = thread_made,
                                    .thread_freed = thread_freed,
