@@ -144,11 +144,14 @@ void lp_put_growth_answer(const lp_match *match) {
   change_list list = list_changes(match, true);
   lp_begin_style(out, LP_STYLE_BOLD);
   if (list.count > 0 && growth_of(list.items) > 0) {
-    lp_put_format(&out->sink, "Live bytes grew most, by %s, at ",
+    lp_put_format(&out->sink, "Live bytes grew most, by %s",
                   lp_format_bytes(growth_of(list.items)).text);
+    lp_put_young_caveat(out, growth_of(list.items));
+    lp_put(&out->sink, ", at ");
     put_line(match, list.items, ": ");
   } else {
     lp_put(&out->sink, "No line's live bytes grew");
+    lp_put_young_caveat(out, 0);
   }
   lp_end_style(out, LP_STYLE_BOLD);
   lp_end_line(&out->sink);

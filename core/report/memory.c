@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { EXCERPT_WIDTH = 60 };
+enum { EXCERPT_WIDTH = 60, DOUBT_FACTOR = 2 };
 
 static int64_t amount_of(const lp_figures *figures, bool by_live) {
   return by_live ? figures->live_bytes : figures->bytes;
@@ -69,19 +69,34 @@ static void put_excerpt(lp_report *report, const lp_line_total *line) {
   }
 }
 
+bool lp_youth_casts_doubt(const lineprof_profile *profile, int64_t answer) {
+  return profile->young_bytes > 0 &&
+         profile->young_bytes > answer / DOUBT_FACTOR;
+}
+
+void lp_put_young_caveat(lp_report *report, int64_t answer) {
+  if (lp_youth_casts_doubt(report->profile, answer)) {
+    lp_put_format(&report->sink, " (but %s is too young to judge)",
+                  lp_format_bytes(report->profile->young_bytes).text);
+  }
+}
+
 void lp_put_memory_answer(lp_report *report, bool by_live) {
   /* By whether it is live, then by whether that is a change. */
   static const struct {
     const char *verb, *whole, *nobody;
-  } words[] = {{"allocated", "all", "No line allocated anything."},
-               {"keeps", "all that is live", "No line keeps anything alive."},
-               {"grew by", "all that grew", "No line's live bytes grew."}};
+  } words[] = {{"allocated", "all", "No line allocated anything"},
+               {"keeps", "all that is live", "No line keeps anything alive"},
+               {"grew by", "all that grew", "No line's live bytes grew"}};
   int kind = by_live + (by_live && report->profile->is_interval);
   lp_sink *sink = &report->sink;
   lp_ranking lines = lp_rank_by_memory(report, by_live);
   int64_t amount = lines.count ? amount_of(lines.items->figures, by_live) : 0;
   if (amount <= 0) {
     lp_put(sink, words[kind].nobody);
+    if (by_live) {
+      lp_put_young_caveat(report, 0);
+    }
     return;
   }
   lp_put_memory_place(report, sink, lines.items->index);
@@ -89,6 +104,9 @@ void lp_put_memory_answer(lp_report *report, bool by_live) {
       sink, " %s %s, %s of %s", words[kind].verb, lp_format_bytes(amount).text,
       lp_format_percent(amount, lp_memory_whole(report, by_live)).text,
       words[kind].whole);
+  if (by_live) {
+    lp_put_young_caveat(report, amount);
+  }
   put_excerpt(report, &report->totals.lines[lines.items->index]);
 }
 

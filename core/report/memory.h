@@ -13,6 +13,12 @@ int64_t lp_memory_whole(const lp_report *report, bool by_live);
 /* A line's place, or its function if it has none. A NULL sink measures. */
 int lp_put_memory_place(const lp_report *report, lp_sink *sink, size_t line);
 
+/* Whether the bytes that are too young could rival an answer of this size. */
+bool lp_youth_casts_doubt(const lineprof_profile *profile, int64_t answer);
+
+/* If so, adds that to the sentence. */
+void lp_put_young_caveat(lp_report *report, int64_t answer);
+
 /* Writes a sentence that names the first line of the ranking. */
 void lp_put_memory_answer(lp_report *report, bool by_live);
 

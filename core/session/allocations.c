@@ -19,21 +19,29 @@ static void adjust(lp_allocation_pace *pace, int64_t start, int64_t end) {
   pace->last = end;
 }
 
+/*
+ * A cycle is owed to what was allocated since the last. The cycles of a small
+ * heap are shorter than the gap between samples, so many of them are pooled.
+ */
+static int64_t horizon_of(const lineprof_allocation_sample *sample,
+                          int64_t gap) {
+  int64_t pooled = gap * SAMPLES_IN_HORIZON;
+  return sample->heap_bytes < pooled ? pooled : sample->cycle_bytes;
+}
+
 int64_t lineprof_session_allocated(lineprof_session *session,
-                                   const void *position, int64_t bytes,
-                                   int64_t heap_bytes) {
+                                   const lineprof_allocation_sample *sample) {
   lp_allocation_pace *pace = &session->allocation_pace;
   lineprof_session_lock(session);
   int64_t start = lp_wall_time();
-  pace->bytes += bytes;
+  pace->bytes += sample->bytes;
   /* A heap that was there before must not put off the first samples. */
-  int64_t gap = lp_smaller(heap_bytes, pace->bytes) / SAMPLES_IN_HEAP;
+  int64_t gap = lp_smaller(sample->heap_bytes, pace->bytes) / SAMPLES_IN_HEAP;
   gap = lp_larger(gap, lp_larger(pace->gap, LEAST_GAP));
-  if (session->recording && session->host.trace != NULL && bytes > 0 &&
+  if (session->recording && session->host.trace != NULL && sample->bytes > 0 &&
       lp_take_trace(&session->sampler) == LINEPROF_TRACED) {
-    lp_trace_cut(&session->recorder->trace, position);
-    lp_causes_add(session->recorder, bytes,
-                  lp_larger(heap_bytes, gap * SAMPLES_IN_HORIZON));
+    lp_trace_cut(&session->recorder->trace, sample->position);
+    lp_causes_add(session->recorder, sample->bytes, horizon_of(sample, gap));
   }
   adjust(pace, start, lp_wall_time());
   lineprof_session_unlock(session);

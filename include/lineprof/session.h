@@ -175,15 +175,20 @@ LINEPROF_API void lineprof_session_set_wrapped(lineprof_session *session,
 /* Does what the timer has left for the VM's thread. It keeps errno. */
 LINEPROF_API void lineprof_session_poll(lineprof_session *session);
 
+typedef struct lineprof_allocation_sample {
+  const void *position; /* as the host's `position` would have returned */
+  int64_t bytes;        /* that the sample stands for */
+  int64_t cycle_bytes;  /* of all samples since a collection last ended */
+  int64_t heap_bytes;
+} lineprof_allocation_sample;
+
 /*
- * For a host with a `trace` callback, on the VM's thread: a sample that stands
- * for `bytes` was allocated at `position`, on the present stack. The heap has
- * `heap_bytes`. Returns the mean number of bytes between the next samples.
+ * For a host with a `trace` callback, on the VM's thread: a sampled allocation
+ * was made on the present stack. Returns the mean number of bytes to leave
+ * between the next samples.
  */
-LINEPROF_API int64_t lineprof_session_allocated(lineprof_session *session,
-                                                const void *position,
-                                                int64_t bytes,
-                                                int64_t heap_bytes);
+LINEPROF_API int64_t lineprof_session_allocated(
+    lineprof_session *session, const lineprof_allocation_sample *sample);
 
 /*
  * Brackets a host's own bookkeeping, and every call to the recorder other than

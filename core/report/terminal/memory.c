@@ -29,6 +29,14 @@ static void put_live_legend(lp_report *report) {
   }
 }
 
+static lp_ranking put_lines(lp_report *report, bool by_live) {
+  lp_ranking lines = lp_rank_by_memory(report, by_live);
+  size_t shown = lp_top_count(report, lines.count);
+  lp_put_heaviest_lines(report, (lp_ranking){lines.items, shown}, by_live);
+  lp_put_left_out(report, lines.count - shown, "line", "--top COUNT");
+  return lines;
+}
+
 static void put_view(lp_report *report, const void *context) {
   (void)context;
   bool by_live = ranks_by_live(report);
@@ -37,10 +45,13 @@ static void put_view(lp_report *report, const void *context) {
   lp_end_style(report, LP_STYLE_BOLD);
   lp_put(&report->sink, "\n\n");
   lp_put_header(report);
-  lp_ranking lines = lp_rank_by_memory(report, by_live);
-  size_t shown = lp_top_count(report, lines.count);
-  lp_put_heaviest_lines(report, (lp_ranking){lines.items, shown}, by_live);
-  lp_put_left_out(report, lines.count - shown, "line", "--top COUNT");
+  lp_ranking lines = put_lines(report, by_live);
+  /* A leak that is still young shows only among the allocations. */
+  if (by_live && lp_youth_casts_doubt(
+                     report->profile,
+                     lines.count > 0 ? lines.items->figures->live_bytes : 0)) {
+    put_lines(report, false);
+  }
   if (lp_knows_live(report->profile)) {
     put_live_legend(report);
   }

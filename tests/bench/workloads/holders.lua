@@ -22,8 +22,7 @@ end
 
 -- Room is made first, in the list and among Lua's strings.
 local kept, count = {}, 0
-for index = 1, 140000 do kept[index] = index <= 70000 and "room" .. index end
-for index = 1, 140000 do kept[140000 + index] = false end
+for index = 1, 280000 do kept[index] = index <= 70000 and "room" .. index end
 
 for _, make in ipairs(makers) do
   local before, grown = heap(), 0
@@ -37,3 +36,4 @@ for _, make in ipairs(makers) do
   end
   print(debug.getinfo(make, "S").linedefined, ("%.0f"):format(grown))
 end
+return kept

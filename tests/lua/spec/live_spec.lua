@@ -76,6 +76,17 @@ print(weak[1] ~= nil)
     assert.is_true(profile.young_bytes >= 5e6)
   end)
 
+  it("doubts its answer when a leak is too young", function()
+    local profile = engine:profile([[
+OLD = {} for i = 1, 1e5 do OLD[i] = i end
+collectgarbage() collectgarbage "stop"
+NEW = {} for i = 1, 2e5 do NEW[i] = i end
+]], "quiet,live")
+    local view = profile:listing("--format", "memory")
+    assert.matches("^app.lua:1 keeps [^\n]* MiB is too young to judge", view)
+    assert.matches("allocate most\n[^\n]*\n[^\n]*app.lua:3 ", view)
+  end)
+
   it("says so when no collection has ended", function()
     local workspace = engine:run [[
 collectgarbage "stop"

@@ -125,6 +125,18 @@ until os.clock() > stop
       profile:line(4).collector_ns / profile.collector_ns, 0.17)
   end)
 
+  it("is not owed by what an earlier cycle has dealt with", function()
+    local profile = engines.dispatch:profile([[
+collectgarbage "stop" WORLD = {} for i = 1, 2e5 do WORLD[i] = { i } end
+collectgarbage() collectgarbage "restart"
+local start = collectgarbage "count" * 1024
+for i = 1, 1.5 * start / 70 do GARBAGE = { i } end
+]], "quiet,clock=cpu,rate=5000")
+    assert.is_true(profile:line(4).collector_ns > 0)
+    assert.is_true(profile:line(1).collector_ns
+      < 0.1 * profile:line(4).collector_ns)
+  end)
+
   it("stays on a line that asks for a step", function()
     local profile = engines.dispatch:profile([[
 collectgarbage "stop"

@@ -193,6 +193,8 @@ void lineprof_wired_collect(lineprof_wiring *wiring, lua_State *state) {
 }
 
 void lineprof_wired_collected(lineprof_wiring *wiring, lua_State *state) {
+  lp_dispatch *own = wiring->recording->own;
   (void)state;
+  lp_byte_sampler_look(&own->bytes);
   lp_heap_look(&wiring->recording->heap);
 }

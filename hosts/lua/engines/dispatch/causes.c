@@ -8,45 +8,54 @@
 
 enum { FIRST_GAP = 1024 };
 
-static void count_down(lp_dispatch *own) {
-  lp_sampled_allocations *sampled = &own->sampled;
-  sampled->random = sampled->random * UINT64_C(6364136223846793005) + 1;
-  double chance = (double)((sampled->random >> 32) + 1) * 0x1p-32;
-  own->wiring->countdown = (int64_t)(-log(chance) * sampled->gap);
+static void count_down(lp_byte_sampler *sampler) {
+  sampler->random = sampler->random * UINT64_C(6364136223846793005) + 1;
+  double chance = (double)((sampler->random >> 32) + 1) * 0x1p-32;
+  sampler->wiring->countdown = (int64_t)(-log(chance) * sampler->gap);
 }
 
-void lp_start_sampling_bytes(lp_dispatch *own) {
-  own->sampled.gap = FIRST_GAP;
-  own->sampled.random = (uintptr_t)own;
-  count_down(own);
+void lp_byte_sampler_start(lp_byte_sampler *sampler, lineprof_wiring *wiring) {
+  sampler->wiring = wiring;
+  sampler->gap = FIRST_GAP;
+  sampler->random = (uintptr_t)sampler;
+  sampler->white = vm_collector_of(wiring->recording->global).white;
+  count_down(sampler);
+}
+
+void lp_byte_sampler_look(lp_byte_sampler *sampler) {
+  vm_collector now = vm_collector_of(sampler->wiring->recording->global);
+  if (now.white != sampler->white && !vm_is_sweeping(now)) {
+    sampler->white = now.white;
+    sampler->cycle_bytes = 0;
+  }
 }
 
 /* The stack may be in no state to be read, so that is left to the poll. */
-void lineprof_wired_allocated(lineprof_wiring *wiring, size_t bytes) {
-  lp_dispatch *own = wiring->recording->own;
-  lp_sampled_allocations *sampled = &own->sampled;
-  double chance = -expm1(-(double)bytes / sampled->gap);
-  if (sampled->count < LP_MOST_WAITING) {
-    sampled->waiting[sampled->count].position = wiring->position;
-    sampled->waiting[sampled->count++].bytes = 0;
+void lp_byte_sampler_take(lp_byte_sampler *sampler, size_t bytes) {
+  lineprof_wiring *wiring = sampler->wiring;
+  double chance = -expm1(-(double)bytes / sampler->gap);
+  int64_t weight = (int64_t)((double)bytes / chance);
+  if (sampler->count < LP_MOST_WAITING) {
+    sampler->waiting[sampler->count++] =
+        (lineprof_allocation_sample){.position = wiring->position};
   }
-  sampled->waiting[sampled->count - 1].bytes +=
-      (int64_t)((double)bytes / chance);
-  count_down(own);
+  lp_byte_sampler_look(sampler);
+  lineprof_allocation_sample *last = &sampler->waiting[sampler->count - 1];
+  last->bytes += weight;
+  last->cycle_bytes = sampler->cycle_bytes += weight;
+  last->heap_bytes = vm_heap_bytes(wiring->recording->global);
+  count_down(sampler);
   lineprof_set_due(wiring, true);
 }
 
-void lp_hand_over_sampled_bytes(lp_recording *recording) {
-  lp_dispatch *own = recording->own;
-  lp_sampled_allocations *sampled = &own->sampled;
-  if (sampled->count == 0) {
+void lp_byte_sampler_hand_over(lp_byte_sampler *sampler) {
+  if (sampler->count == 0) {
     return;
   }
-  for (size_t index = 0; index < sampled->count; index++) {
-    sampled->gap = (double)lineprof_session_allocated(
-        recording->session, sampled->waiting[index].position,
-        sampled->waiting[index].bytes, vm_heap_bytes(recording->global));
+  for (size_t index = 0; index < sampler->count; index++) {
+    sampler->gap = (double)lineprof_session_allocated(
+        sampler->wiring->recording->session, &sampler->waiting[index]);
   }
-  sampled->count = 0;
-  count_down(own);
+  sampler->count = 0;
+  count_down(sampler);
 }

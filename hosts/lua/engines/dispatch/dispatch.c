@@ -1,6 +1,5 @@
 /* The dispatch engine: counters in a wired Lua's loop, and a timer thread. */
 #include "engines/dispatch/allocations.h"
-#include "engines/dispatch/causes.h"
 #include "engines/dispatch/path.h"
 #include "engines/dispatch/poll.h"
 #include "engines/dispatch/spans.h"
@@ -159,7 +158,7 @@ static bool start(lp_recording *recording, lua_State *state,
   own->wiring->era++;
   own->wiring->recording = recording;
   own->wiring->collections = 0;
-  lp_start_sampling_bytes(own);
+  lp_byte_sampler_start(&own->bytes, own->wiring);
   own->steps = lineprof_add_call_counter(
       recording->recorder, NULL, 0,
       lineprof_row_function(recording->recorder, LINEPROF_ROW_COLLECTOR));

@@ -1,7 +1,5 @@
 #include "engines/dispatch/poll.h"
 
-#include "engines/dispatch/causes.h"
-
 void lp_dispatch_poll(lineprof_wiring *wiring, const vm_frame *entering,
                       const vm_proto *returned) {
   lp_recording *recording = wiring->recording;
@@ -10,11 +8,16 @@ void lp_dispatch_poll(lineprof_wiring *wiring, const vm_frame *entering,
   own->entering = entering;
   own->returned = returned;
   lineprof_session_poll(recording->session);
-  lp_hand_over_sampled_bytes(recording);
+  lp_byte_sampler_hand_over(&own->bytes);
   own->entering = NULL;
   own->returned = NULL;
   lp_heap_claim(&recording->heap);
   lp_review_wrappers(recording, wiring->running);
+}
+
+void lineprof_wired_allocated(lineprof_wiring *wiring, size_t bytes) {
+  lp_dispatch *own = wiring->recording->own;
+  lp_byte_sampler_take(&own->bytes, bytes);
 }
 
 void lineprof_wired_poll(lineprof_wiring *wiring, const void *returned) {
