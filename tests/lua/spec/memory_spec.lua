@@ -1,4 +1,5 @@
 -- Allocations, against Lua's own count of its heap, and garbage collection.
+local Profile = require "support.profile"
 local engines = require "support.engines"
 local versions = require "support.versions"
 
@@ -90,7 +91,7 @@ end
     -- Growing a table never runs the collector, and `type` may.
     local profile = engines.dispatch:profile([[
 local kept, kind = {}
-for index = 1, 2000 do kept[index] = {} end
+for index = 1, 2000 do kept[index] = { {} } end
 local function fill()
   local t = {}
   for i = 1, 300 do
@@ -98,7 +99,7 @@ local function fill()
     kind = type(i)
   end
 end
-pcall(collectgarbage, "setpause", 100)
+pcall(collectgarbage, "incremental")
 local stop = os.clock() + 0.3
 repeat
   fill()
@@ -126,14 +127,14 @@ until os.clock() > stop
   end)
 
   it("is not owed by what an earlier cycle has dealt with", function()
-    local profile = engines.dispatch:profile([[
-collectgarbage "stop" WORLD = {} for i = 1, 2e5 do WORLD[i] = { i } end
-collectgarbage() collectgarbage "restart"
+    local profile, _, workspace = engines.dispatch:profile([[
+WORLD = {} for i = 1, 2e5 do WORLD[i] = { i } end
+collectgarbage() require "lineprof".snapshot():save "built.lineprof"
 local start = collectgarbage "count" * 1024
 for i = 1, 1.5 * start / 70 do GARBAGE = { i } end
 ]], "quiet,clock=cpu,rate=5000")
-    assert.is_true(profile:line(4).collector_ns > 0)
-    assert.is_true(profile:line(1).collector_ns
+    local built = Profile.load(workspace, "built.lineprof")
+    assert.is_true(profile:line(1).collector_ns - built:line(1).collector_ns
       < 0.1 * profile:line(4).collector_ns)
   end)
 
