@@ -9,6 +9,10 @@ enum {
   CALM_FACTOR = 3 /* and fewer still while there are none */
 };
 
+/* A host that is idle for long is looked at less and less, down to this. */
+#define LONGEST_WHEN_IDLE (100 * LP_MILLISECOND)
+enum { IDLE_TIME_PER_LOOK = 8 };
+
 static bool is_sampled(const lp_sampler *sampler) {
   return sampler->host->timing != LINEPROF_TIMING_EVENTS;
 }
@@ -150,7 +154,17 @@ static int64_t look_interval(const lp_sampler *sampler, int64_t now) {
   }
   interval = lp_larger(lp_smaller(interval * WATCH_FACTOR, LP_LONGEST_INTERVAL),
                        interval);
-  return now < sampler->calm_from ? interval : interval * CALM_FACTOR;
+  /* A server's event loop waits all the time, but on no line. */
+  const lp_wait *wait = &sampler->wait;
+  bool only_host_waits = wait->since != 0 && wait->trace.depth == 0 &&
+                         now >= sampler->script_waits_until;
+  if (only_host_waits && wait->is_open) {
+    int64_t idle_ns = (now - wait->since) / IDLE_TIME_PER_LOOK;
+    return lp_larger(interval * CALM_FACTOR,
+                     lp_smaller(idle_ns, LONGEST_WHEN_IDLE));
+  }
+  return now < sampler->calm_from && !only_host_waits ? interval
+                                                      : interval * CALM_FACTOR;
 }
 
 int64_t lp_sampler_look(lp_sampler *sampler, int64_t now, bool held) {

@@ -24,8 +24,9 @@ typedef struct lp_weight {
 
 /* The wait that the timer thread found the VM in, when it last looked. */
 typedef struct lp_wait {
-  bool is_open; /* it may have gone on since */
-  int64_t cpu;  /* where the CPU clock stood */
+  bool is_open;  /* it may have gone on since */
+  int64_t cpu;   /* where the CPU clock stood */
+  int64_t since; /* the wall time at which it was first seen there */
   lineprof_tracing tracing;
   lp_trace trace;
   lineprof_activity activity; /* in its place, for a host with no `trace` */
@@ -70,9 +71,10 @@ typedef struct lp_sampler {
 
   lp_sleep_watch sleep;
   lp_wait wait;
-  long blocks;         /* of the VM's thread, at its last sample */
-  int64_t calm_from;   /* when it will not have blocked for a while */
-  int64_t unseen_wait; /* unclaimed time in waits that no look fell in */
+  long blocks;                /* of the VM's thread, at its last sample */
+  int64_t calm_from;          /* when it will not have blocked for a while */
+  int64_t script_waits_until; /* the same for waits inside a script */
+  int64_t unseen_wait;        /* unclaimed time in waits that no look fell in */
 
   lp_pace pace;
   int64_t last_look;

@@ -31,6 +31,7 @@ static void book_wait(lp_sampler *sampler, int64_t time_ns, int64_t count) {
 static bool open_wait(lp_sampler *sampler, lp_moment now) {
   const lineprof_host *host = sampler->host;
   lp_wait *wait = &sampler->wait;
+  wait->since = wait->cpu == now.cpu ? wait->since : now.wall;
   wait->cpu = now.cpu;
   wait->activity = host->interrupt(host->context, NULL);
   wait->tracing =
@@ -59,6 +60,9 @@ void lp_ticks_look_for_wait(lp_sampler *sampler) {
   }
   if (asleep) {
     sampler->calm_from = now.wall + CALM;
+  }
+  if (asleep && (sampler->host->trace == NULL || wait->trace.depth > 0)) {
+    sampler->script_waits_until = now.wall + CALM;
   }
 }
 

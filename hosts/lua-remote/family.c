@@ -10,6 +10,10 @@
 #define LONGEST_SURVEY_WAIT (500 * REMOTE_MILLISECOND)
 enum { AGE_PER_WAIT = 4, WAIT_PER_COST = 20 };
 
+/* One that records itself seldom starts another Lua, and may be a busy server.
+ */
+#define LONGEST_WAIT_IF_SPARED (2000 * REMOTE_MILLISECOND)
+
 enum { AS_PROCESS, AS_THREAD };
 
 typedef struct census {
@@ -101,6 +105,7 @@ static int64_t next_time(const remote_member *member, int64_t started,
   int64_t now = remote_now();
   int64_t wait = (now - member->joined) / AGE_PER_WAIT + SHORTEST_WAIT;
   int64_t rest = (now - started) * WAIT_PER_COST;
+  longest = member->is_spared ? LONGEST_WAIT_IF_SPARED : longest;
   wait = wait < longest ? wait : longest;
   return now + (wait > rest ? wait : rest);
 }

@@ -16,6 +16,7 @@ typedef struct remote_member {
   int64_t next_survey;
   remote_life first_life; /* when it joined */
   bool is_sampled;
+  bool is_spared; /* it records itself */
   bool has_run_lua;
 } remote_member;
 

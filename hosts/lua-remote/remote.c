@@ -175,6 +175,7 @@ static void choose(lp_remote *remote, remote_member *member) {
     remote->finding = member->process.finding;
   }
   member->is_sampled = is_sampled;
+  member->is_spared = is_spared;
 }
 
 bool lp_remote_settle(lp_remote *remote, bool wants_samples) {
