@@ -128,10 +128,10 @@ until os.clock() > stop
 
   it("is not owed by what an earlier cycle has dealt with", function()
     local profile, _, workspace = engines.dispatch:profile([[
-WORLD = {} for i = 1, 2e5 do WORLD[i] = { i } end
-collectgarbage() require "lineprof".snapshot():save "built.lineprof"
-local start = collectgarbage "count" * 1024
-for i = 1, 1.5 * start / 70 do GARBAGE = { i } end
+WORLD = {} for i = 1, 1e5 do WORLD[i] = { i } end
+pcall(collectgarbage, "incremental") collectgarbage()
+require "lineprof".snapshot():save "built.lineprof"
+for i = 1, 2.5 * collectgarbage "count" * 1024 / 70 do GARBAGE = { i } end
 ]], "quiet,clock=cpu,rate=5000")
     local built = Profile.load(workspace, "built.lineprof")
     assert.is_true(profile:line(1).collector_ns - built:line(1).collector_ns
@@ -147,8 +147,8 @@ repeat
   collectgarbage("step", 200) collectgarbage "stop"
 until os.clock() > stop
 ]], "quiet,clock=cpu")
-    assert.is_true(profile.collector_ns > 0)
-    assert.equal(profile.collector_ns, profile:line(5).collector_ns)
+    -- A step restarts the collector of 5.1, which may then take one more.
+    assert.is_true(profile:line(5).collector_ns > 0.8 * profile.collector_ns)
   end)
 
   it("is not among the calls in the listing", function()
