@@ -98,10 +98,8 @@ static bool check_options(const lineprof_host *host,
       !(engine->measures & LINEPROF_MEASURES_LIVE)) {
     return lineprof_fail(
         error, LINEPROF_ERROR_USAGE,
-        "the %s engine does not measure live memory on %s; "
-        "leave the option 'live' out%s",
-        name, runtime,
-        engine->measures & memory ? ", or choose another engine" : "");
+        "live memory is not measured on %s; leave the option 'live' out",
+        runtime);
   }
   return !options->values[LP_OPTION_MEMORY] || (engine->measures & memory) ||
          lineprof_fail(error, LINEPROF_ERROR_USAGE,

@@ -5,6 +5,12 @@
 const lp_engine *lp_choose_engine(const lineprof_options *options,
                                   lineprof_error *error) {
   const char *name = lineprof_options_get(options, "engine");
+  if (strcmp(name, "sample") == 0 && lineprof_options_get(options, "live")) {
+    lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                  "the sample engine does not measure live memory; choose "
+                  "engine=dispatch or engine=hook");
+    return NULL;
+  }
   if (strcmp(name, "sample") == 0) {
     return &lp_sample_engine;
   }
