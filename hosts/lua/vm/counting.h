@@ -50,8 +50,8 @@ lineprof_count_call(lua_State *L, const CallInfo *caller, const void *callee,
   lineprof_counter *instruction =
       isLua(caller) ? lineprof_waiting_at(caller) : NULL;
   const void *site = isLua(caller) ? instruction : lineprof_native_of(caller);
-  lineprof_call_counter *counter =
-      lp_map_get(&wiring->calls, (uintptr_t)site, (uintptr_t)callee);
+  lineprof_call_counter *counter = (lineprof_call_counter *)lp_map_get(
+      &wiring->calls, (uintptr_t)site, (uintptr_t)callee);
   if (LINEPROF_UNLIKELY(counter == NULL)) {
     return 0;
   }
