@@ -11,7 +11,7 @@ lp_ranking lp_rank_by_memory(lp_report *report, bool by_live);
 int64_t lp_memory_whole(const lp_report *report, bool by_live);
 
 /* A line's place, or its function if it has none. A NULL sink measures. */
-int lp_put_memory_place(const lp_report *report, lp_sink *sink, size_t line);
+int lp_put_memory_place(const lp_report *report, lp_sink *sink, size_t index);
 
 /* Whether the bytes that are too young could rival an answer of this size. */
 bool lp_youth_casts_doubt(const lineprof_profile *profile, int64_t answer);

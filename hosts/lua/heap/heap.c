@@ -15,11 +15,11 @@ typedef struct lp_heap_slot {
   _Atomic size_t usual_smallest_watched;
   const char *_Atomic owner; /* its `this_thread` */
   lp_heap *_Atomic heap;     /* NULL while it only passes calls on */
-  atomic_bool tracks;        /* as `heap` does */
-  atomic_bool tells;         /* its watcher follows threads and functions */
   vm_sizes sizes;
   atomic_int visitors; /* who are using `heap` */
   atomic_int births;   /* blocks that the next call must examine */
+  atomic_bool tracks;  /* as `heap` does */
+  atomic_bool tells;   /* its watcher follows threads and functions */
   atomic_bool summoned;
   atomic_bool shared; /* with a state that could not be turned away */
   atomic_bool taken;
