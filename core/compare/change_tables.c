@@ -15,12 +15,17 @@ static lp_cell format_growth(const int64_t values[LP_SIDES]) {
     return growth == 0 ? (lp_cell){"0%"} : (lp_cell){"new"};
   }
   double percent = 100 * (double)growth / (double)old;
+  lp_cell cell;
+  if (percent >= 900) {
+    snprintf(cell.text, sizeof cell.text, "%.30sx",
+             lp_format_count(values[LP_NEW] / old).text);
+    return cell;
+  }
   /* Rounding must suggest neither that nothing changed nor that all is gone. */
   int decimals = fabs(percent) < 0.1 ? (int)ceil(-log10(fabs(percent))) : 1;
   if (percent < -99.9 && values[LP_NEW] > 0) {
     percent = -99.9;
   }
-  lp_cell cell;
   snprintf(cell.text, sizeof cell.text, "%+.*f%%",
            fabs(percent) >= 100 ? 0 : decimals, percent);
   return cell;

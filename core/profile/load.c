@@ -177,6 +177,46 @@ static lineprof_profile *build_profile(const json_t *root, const char *name,
   return NULL;
 }
 
+static bool is_huge(const char *digits, size_t length) {
+  json_error_t cause;
+  json_t *number = json_loadb(digits, length, JSON_DECODE_ANY, &cause);
+  json_decref(number);
+  return number == NULL &&
+         json_error_code(&cause) == json_error_numeric_overflow;
+}
+
+/* No number of four characters is too large. `bytes` ends in a NUL. */
+static void blank_huge_numbers(char *bytes, size_t size) {
+  static const char null[] = {'n', 'u', 'l', 'l'};
+  for (size_t at = 0; at < size;) {
+    size_t length = strspn(bytes + at, "-+.0123456789eE");
+    if (length > sizeof null && is_huge(bytes + at, length)) {
+      memset(bytes + at, ' ', length);
+      memcpy(bytes + at, null, sizeof null);
+    }
+    if (bytes[at] == '"') {
+      at = find_string_end((lp_text){bytes, size}, at);
+    }
+    at += length > 0 ? length : 1;
+  }
+}
+
+/* An unknown member may hold any number. A known one is refused later. */
+static json_t *parse_json(lp_text text, json_error_t *cause) {
+  json_t *root = json_loadb(text.bytes, text.size, JSON_ALLOW_NUL, cause);
+  if (root != NULL || json_error_code(cause) != json_error_numeric_overflow) {
+    return root;
+  }
+  lp_arena scratch = lp_arena_make(NULL);
+  char *copy = lp_arena_bytes(&scratch, text.bytes, text.size);
+  if (copy != NULL) {
+    blank_huge_numbers(copy, text.size);
+    root = json_loadb(copy, text.size, JSON_ALLOW_NUL, cause);
+  }
+  lp_arena_free(&scratch);
+  return root;
+}
+
 lineprof_profile *lp_profile_parse(const char *bytes, size_t size,
                                    const char *name, lineprof_error *error) {
   lp_text text = lp_skip_mark((lp_text){bytes, size});
@@ -184,7 +224,7 @@ lineprof_profile *lp_profile_parse(const char *bytes, size_t size,
     return NULL;
   }
   json_error_t cause;
-  json_t *root = json_loadb(text.bytes, text.size, JSON_ALLOW_NUL, &cause);
+  json_t *root = parse_json(text, &cause);
   if (root == NULL) {
     fail_damaged(name, cause.text, error);
     return NULL;

@@ -1,5 +1,7 @@
 #include "profile/patterns.h"
 
+#include "os/files.h"
+
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -10,7 +12,37 @@ static bool matches(const char *glob, const char *name) {
   return strcmp(glob, name) == 0 || fnmatch(glob, name, FNM_LEADING_DIR) == 0;
 }
 
-bool lp_path_matches(const char *glob, const char *path) {
+bool lp_read_path_pattern(lp_path_pattern *pattern, const char *glob,
+                          lp_arena *arena) {
+  char start[LP_PATH_SIZE];
+  char real[LP_PATH_SIZE];
+  *pattern = (lp_path_pattern){.glob = glob};
+  for (size_t size = strnlen(glob, sizeof start - 1); size > 0; size--) {
+    if (glob[size] != '/' && glob[size] != '\0') {
+      continue;
+    }
+    memcpy(start, glob, size);
+    start[size] = '\0';
+    if (lp_real_path(start, real)) {
+      pattern->rest = glob + size + strspn(glob + size, "/");
+      return (pattern->real = lp_arena_string(arena, real)) != NULL;
+    }
+  }
+  return true;
+}
+
+static bool matches_really(const lp_path_pattern *pattern, const char *path) {
+  size_t size = pattern->real != NULL ? strlen(pattern->real) : 0;
+  if (size == 0 || strncmp(path, pattern->real, size) != 0) {
+    return false;
+  }
+  bool is_whole = *pattern->rest == '\0';
+  return path[size] == '/' ? is_whole || matches(pattern->rest, path + size + 1)
+                           : is_whole && path[size] == '\0';
+}
+
+bool lp_path_matches(const lp_path_pattern *pattern, const char *path) {
+  const char *glob = pattern->glob;
   /* A longer name is a label, and trying each of its tails would be slow. */
   bool has_tails = strnlen(path, PATH_MAX) < PATH_MAX;
   /* "test*" means files, and not everything under /home/tester. */
@@ -23,7 +55,7 @@ bool lp_path_matches(const char *glob, const char *path) {
     }
     tail = slash == NULL ? NULL : slash + 1;
   }
-  return false;
+  return matches_really(pattern, path);
 }
 
 bool lp_read_function_pattern(lp_function_pattern *pattern, const char *text,
@@ -35,8 +67,8 @@ bool lp_read_function_pattern(lp_function_pattern *pattern, const char *text,
     return true;
   }
   pattern->line = strtol(colon + 1, NULL, 10);
-  pattern->file = lp_arena_bytes(arena, text, (size_t)(colon - text));
-  return pattern->file != NULL;
+  const char *file = lp_arena_bytes(arena, text, (size_t)(colon - text));
+  return file != NULL && lp_read_path_pattern(&pattern->file, file, arena);
 }
 
 /* People know "parser.parse" and "Parser:parse" as "parse". */
@@ -52,6 +84,6 @@ static bool has_name(const char *name, const char *wanted) {
 bool lp_function_matches(const lp_function_pattern *pattern, const char *name,
                          const char *path, int first_line) {
   return has_name(name, pattern->text) ||
-         (pattern->file != NULL && path != NULL &&
-          first_line == pattern->line && lp_path_matches(pattern->file, path));
+         (pattern->file.glob != NULL && path != NULL &&
+          first_line == pattern->line && lp_path_matches(&pattern->file, path));
 }

@@ -132,7 +132,7 @@ static void put_uncounted(lp_report *report) {
 static bool matches_a_source(const lp_report *report,
                              const lp_pattern *pattern) {
   for (size_t index = 0; index < report->profile->source_count; index++) {
-    if (lp_path_matches(pattern->glob, report->profile->sources[index].name)) {
+    if (lp_path_matches(&pattern->path, report->profile->sources[index].name)) {
       return true;
     }
   }
@@ -144,7 +144,7 @@ static void put_idle_patterns(lp_report *report, const char *setting,
   for (; pattern != NULL; pattern = pattern->next) {
     if (!matches_a_source(report, pattern)) {
       lp_put_format(put_label(report, "Warning"), "%s '", setting);
-      lp_put_string(report, pattern->glob, COMMAND_WIDTH);
+      lp_put_string(report, pattern->path.glob, COMMAND_WIDTH);
       lp_put(&report->sink, "' matches no file in this profile");
       lp_end_line(&report->sink);
     }

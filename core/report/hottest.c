@@ -92,6 +92,11 @@ void lp_put_hottest_lines(lp_report *report, lp_ranking lines) {
   if (lines.count == 0) {
     return;
   }
+  /* If no line has time, as in a very short run, their hits still say much. */
+  while (lines.items[0].heat_ns > 0 &&
+         lines.items[lines.count - 1].heat_ns == 0) {
+    lines.count--;
+  }
   lp_table table = {0};
   lp_add_column(report, &table, LP_COLUMN_COUNT, "hits");
   lp_add_column(report, &table, LP_COLUMN_TOTAL, "total ");

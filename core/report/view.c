@@ -1,7 +1,6 @@
 #include "report/view.h"
 
 #include "os/files.h"
-#include "profile/patterns.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -25,8 +24,8 @@ static bool add_pattern(lp_arena *arena, lp_pattern **list, const char *glob,
   size_t length = strlen(glob);
   length -= length > 1 && glob[length - 1] == '/';
   lp_pattern *pattern = lp_arena_array(arena, 1, sizeof *pattern);
-  if (pattern == NULL ||
-      !(pattern->glob = lp_arena_bytes(arena, glob, length))) {
+  if (pattern == NULL || !(glob = lp_arena_bytes(arena, glob, length)) ||
+      !lp_read_path_pattern(&pattern->path, glob, arena)) {
     return lp_out_of_memory(error);
   }
   while (*list != NULL) {
@@ -214,7 +213,7 @@ void lineprof_view_free(lineprof_view *view) {
 
 static bool any_matches(const lp_pattern *pattern, const lp_source *source) {
   for (; source != NULL && pattern != NULL; pattern = pattern->next) {
-    if (lp_path_matches(pattern->glob, source->name)) {
+    if (lp_path_matches(&pattern->path, source->name)) {
       return true;
     }
   }

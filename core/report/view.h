@@ -2,6 +2,7 @@
 #ifndef LINEPROF_REPORT_VIEW_H
 #define LINEPROF_REPORT_VIEW_H
 
+#include "profile/patterns.h"
 #include "profile/profile.h"
 
 typedef enum lp_color {
@@ -25,7 +26,7 @@ extern const char *const lp_sort_names[LP_SORT_COUNT];
 
 typedef struct lp_pattern {
   struct lp_pattern *next;
-  const char *glob;
+  lp_path_pattern path;
 } lp_pattern;
 
 struct lineprof_view {

@@ -15,6 +15,7 @@ test_packages=(
   luajit2
   lua5.1 lua5.2 lua5.3 # what `lineprof run` falls back to
   faketime # shows programs a false clock
+  locales # has the source of one with a decimal comma
   strace # is the debugger that attach finds in its way
 )
 

@@ -79,7 +79,8 @@ static void numbers_round_into_the_next_unit(void **state) {
 }
 
 static bool matches(const char *glob) {
-  return lp_path_matches(glob, "/home/tester/src/pl/[id].lua");
+  return lp_path_matches(&(lp_path_pattern){.glob = glob},
+                         "/home/tester/src/pl/[id].lua");
 }
 
 static void globs_match_paths_ends_and_directories(void **state) {

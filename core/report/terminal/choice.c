@@ -21,18 +21,31 @@ static bool is_chosen(const lp_report *report, const lp_function *function,
   return lp_function_matches(wanted, function->name,
                              report->profile->sources[source].name,
                              function->first_line) ||
-         (wanted->file != NULL && function->first_line == wanted->line &&
-          strcmp(wanted->file, report->names[source].brief) == 0);
+         (wanted->file.glob != NULL && function->first_line == wanted->line &&
+          strcmp(wanted->file.glob, report->names[source].brief) == 0);
+}
+
+/* A name such as "Matrix:*" must not bring every other method with it. */
+static bool is_a_name(const lp_report *report, const char *wanted) {
+  const lineprof_profile *profile = report->profile;
+  bool found = false;
+  for (size_t index = 0; !found && index < profile->function_count; index++) {
+    found = strcmp(profile->functions[index].name, wanted) == 0;
+  }
+  return found && strpbrk(wanted, "*?[") != NULL;
 }
 
 static void keep_chosen(lp_report *report, lp_ranking *ranking) {
   lp_function_pattern wanted;
   size_t kept = 0;
+  bool is_exact = is_a_name(report, report->view.function);
   report->out_of_memory |=
       !lp_read_function_pattern(&wanted, report->view.function, &report->arena);
   for (size_t rank = 0; rank < ranking->count; rank++) {
-    size_t index = ranking->items[rank].index;
-    if (is_chosen(report, &report->profile->functions[index], &wanted)) {
+    const lp_function *function =
+        &report->profile->functions[ranking->items[rank].index];
+    if (is_exact ? strcmp(function->name, wanted.text) == 0
+                 : is_chosen(report, function, &wanted)) {
       ranking->items[kept++] = ranking->items[rank];
     }
   }

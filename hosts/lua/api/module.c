@@ -41,16 +41,28 @@ static int raise_error(lua_State *state, const char *message) {
   return luaL_error(state, "lineprof: %s", message);
 }
 
+/* To nine decimals. Lua's own spelling would follow the program's locale. */
+static void push_decimal(lua_State *state, double number) {
+  char digits[48];
+  double whole = 0;
+  double billionths = round(modf(fabs(number), &whole) * 1e9);
+  int size =
+      snprintf(digits, sizeof digits, "%s%.0f.%09.0f", number < 0 ? "-" : "",
+               whole + floor(billionths / 1e9), fmod(billionths, 1e9));
+  while (digits[size - 1] == '0') {
+    size--;
+  }
+  lua_pushlstring(state, digits, (size_t)size - (digits[size - 1] == '.'));
+}
+
 /* Replaces the value on top with its spelling as an option's value. */
 static const char *spell_value(lua_State *state, const char *name) {
-  char digits[32];
   double number =
       lua_type(state, -1) == LUA_TNUMBER ? lua_tonumber(state, -1) : NAN;
   if (lua_isboolean(state, -1)) {
     lua_pushstring(state, lua_toboolean(state, -1) ? "true" : "false");
-  } else if (number == floor(number) && fabs(number) < 1e19) {
-    snprintf(digits, sizeof digits, "%.0f", number);
-    lua_pushstring(state, digits);
+  } else if (fabs(number) < 1e19) {
+    push_decimal(state, number);
   } else if (lua_isstring(state, -1)) {
     lua_pushvalue(state, -1);
   } else {
