@@ -172,9 +172,9 @@ static const char *describe_outlook(const job *self) {
     return "has a Lua that exec cannot replace, so the remote engine samples "
            "it from outside";
   }
-  if (outlook == LP_OUTLOOK_REMOTE) {
-    return "may not be profiled: --span, --wrapped and an engine that counts "
-           "each rule out sampling it from outside";
+  if (outlook == LP_OUTLOOK_REMOTE && self->options->values[LP_OPTION_SPAN]) {
+    return "may not be profiled, since --span rules out sampling it from "
+           "outside";
   }
   return outlook == LP_OUTLOOK_HOPELESS ? "cannot be profiled"
                                         : "may not be profiled";
