@@ -71,6 +71,25 @@ static int find_likeliest(const raw_proto *proto, const vm_function *function,
 }
 
 /*
+ * A build that is short of registers keeps its counter on the C stack, but
+ * still holds the instruction. Of equal ones, this takes the next from `saved`.
+ * Lua 5.2 and 5.3 need none of that, because they save at every fetch.
+ */
+static int find_held(const vm_function *function,
+                     const lineprof_registers *registers, int saved) {
+  enum { LEAST_TELLING = 1 << 14 }; /* a smaller word may be any number */
+  bool is_exact = LUA_VERSION_NUM == 502 || LUA_VERSION_NUM == 503;
+  for (int step = 0; !is_exact && step < function->size; step++) {
+    int at = (step + (saved > 0 ? saved - 1 : 0)) % function->size;
+    if (function->code[at] >= LEAST_TELLING &&
+        vm_registers_hold(registers, function->code[at])) {
+      return at + 1;
+    }
+  }
+  return saved;
+}
+
+/*
  * Just after a jump, the counter is at the target, and the instruction before
  * that may never have run.
  */
@@ -84,7 +103,7 @@ static int search(const raw_proto *proto, const vm_function *function,
   int saved = index_in(proto, saved_counter);
   next = find_likeliest(proto, function, registers, saved);
   if (next < 0) {
-    next = saved;
+    next = find_held(function, registers, saved);
   } else if (is_in_lua(registers, lua) && is_jumped_to(function, next)) {
     return next;
   }
