@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 typedef ElfW(Phdr) segment;
@@ -90,6 +91,9 @@ lp_executable lp_executable_open(const char *path) {
     self.changes_identity =
         ((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
         ((status.st_mode & S_ISGID) && status.st_gid != getgid());
+    /* Root has them already, so the loader sees no gain. */
+    self.gains_capabilities =
+        getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0;
   }
   self.dynamic = find_dynamic(self.bytes);
   self.names = find_names(self.bytes, self.dynamic);

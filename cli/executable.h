@@ -9,6 +9,7 @@ typedef struct lp_executable {
   lp_text dynamic; /* its dynamic section, which may be empty too */
   lp_text names;   /* of its libraries, and of what it imports and exports */
   bool changes_identity; /* it is set-user-ID or set-group-ID for this user */
+  bool gains_capabilities;
 } lp_executable;
 
 lp_executable lp_executable_open(const char *path);

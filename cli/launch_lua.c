@@ -2,6 +2,8 @@
 #include "cli/launch.h"
 
 #include "cli/lua_names.h"
+#include "cli/prepare.h"
+#include "cli/script_head.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,8 +24,14 @@ enum { LEADING_WORDS = 5 };
 
 /* ---- The version ------------------------------------------------------- */
 
+static lp_script_head head_of(const lp_script *script) {
+  return strcmp(script->path, "-") != 0 ? lp_read_script_head(script->path)
+                                        : (lp_script_head){0};
+}
+
 static const char *named_by(const lp_script *script) {
-  return strcmp(script->path, "-") != 0 ? lp_lua_of_script(script->path) : NULL;
+  lp_script_head head = head_of(script);
+  return lp_lua_named_in(lp_text_of(head.command));
 }
 
 static const char *find_version(const lp_script *script) {
@@ -48,21 +56,53 @@ static const char *choose_version(const lp_script *script,
   return version;
 }
 
+/* ---- Hints -------------------------------------------------------------- */
+
+/* Such as .lua, .luac and .tlua, and the luac.out that luac writes. */
+static bool may_be_lua_ending(const char *ending) {
+  return ending == NULL || strcasestr(ending, "lua") != NULL ||
+         strcmp(ending, ".out") == 0;
+}
+
+/* Returns why the default Lua may be wrong for the script, or NULL. */
+static const char *find_doubt(const lp_script *script, lp_arena *arena) {
+  lp_script_head head = head_of(script);
+  const char *named = named_by(script);
+  if (named == lp_luajit) {
+    return "its #! line names LuaJIT; use --lua jit";
+  }
+  if (named != NULL && named != lp_default_lua) {
+    return lp_arena_format(arena, "its #! line names Lua %s; use --lua %s",
+                           named, named);
+  }
+  if (strstr(head.command, "lua") != NULL) {
+    return NULL;
+  }
+  if (head.command[0] != '\0') {
+    return "its #! line names another program; if that embeds Lua, use "
+           "'lineprof exec'";
+  }
+  if (head.is_executable_format) {
+    return "it is a compiled program; if it embeds Lua, use 'lineprof exec'";
+  }
+  return may_be_lua_ending(strrchr(lp_name_of(script->path), '.'))
+             ? NULL
+             : "its name suggests another language; run takes Lua and Python, "
+               "and any other interpreter has to embed lineprof and be started "
+               "with LINEPROF=1";
+}
+
 /*
  * This command will be gone, so the interpreter says it if the script fails.
  * The process id keeps the script's children from saying it too.
  */
 static void leave_hint(const lp_script *script, lp_arena *arena) {
-  const char *named = script->choice || script->quiet ? NULL : named_by(script);
-  if (named == NULL || named == lp_default_lua) {
-    return;
-  }
-  const char *hint = lp_arena_format(
-      arena,
-      "%ld the script ran on Lua %s, but its #! line names Lua%s%s; use "
-      "--lua %s",
-      (long)getpid(), lp_default_lua, named == lp_luajit ? "" : " ",
-      named == lp_luajit ? "JIT" : named, named);
+  const char *doubt =
+      script->choice || script->quiet ? NULL : find_doubt(script, arena);
+  const char *hint =
+      doubt ? lp_arena_format(arena, "%ld the script ran on Lua %s, but %s",
+                              (long)getpid(), lp_default_lua, doubt)
+            : NULL;
   if (hint != NULL) {
     setenv("LINEPROF_HINT", hint, 1);
   }

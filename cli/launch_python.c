@@ -2,14 +2,14 @@
 
 #include "cli/installation.h"
 #include "cli/prepare.h"
+#include "cli/script_head.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* python3, the host's script, "run" and "--". */
-enum { LEADING_WORDS = 4, LONGEST_FIRST_LINE = 256 };
+enum { LEADING_WORDS = 4 };
 
 static bool has_python_ending(const char *path) {
   static const char *const endings[] = {".py", ".pyw", ".pyc", ".pyz", ".zip"};
@@ -21,21 +21,6 @@ static bool has_python_ending(const char *path) {
   return found;
 }
 
-/* Only a regular file is read, so that a pipe keeps its input. */
-static bool names_python(const char *path) {
-  struct stat status;
-  char line[LONGEST_FIRST_LINE];
-  bool is_regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
-  FILE *file = is_regular ? fopen(path, "re") : NULL;
-  if (file == NULL) {
-    return false;
-  }
-  bool named = fgets(line, sizeof line, file) != NULL &&
-               strncmp(line, "#!", 2) == 0 && strstr(line, "python") != NULL;
-  fclose(file);
-  return named;
-}
-
 bool lp_is_for_python(const char *operand, lp_arena *arena) {
   const char *main = lp_arena_format(arena, "%s/__main__.py", operand);
   if (has_python_ending(operand) || (main && access(main, F_OK) == 0)) {
@@ -44,7 +29,8 @@ bool lp_is_for_python(const char *operand, lp_arena *arena) {
   if (access(operand, F_OK) != 0 && strchr(operand, '/') == NULL) {
     lp_search_path(&operand, R_OK, arena);
   }
-  return names_python(operand) ||
+  lp_script_head head = lp_read_script_head(operand);
+  return strstr(head.command, "python") != NULL ||
          (access(operand, F_OK) != 0 &&
           (strncmp(operand, "-m", 2) == 0 || strncmp(operand, "-c", 2) == 0));
 }

@@ -2,10 +2,6 @@
 
 #include <fnmatch.h>
 #include <string.h>
-#include <sys/stat.h>
-
-/* Linux reads no more of a #! line. */
-enum { LONGEST_FIRST_LINE = 256 };
 
 const char lp_default_lua[] = "5.4";
 const char lp_luajit[] = "jit";
@@ -52,20 +48,6 @@ const char *lp_lua_named_in(lp_text text) {
     version = named_at((lp_text){text.bytes + text.size - size, size});
   }
   return version;
-}
-
-const char *lp_lua_of_script(const char *path) {
-  struct stat status;
-  bool is_regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
-  FILE *file = is_regular ? fopen(path, "re") : NULL;
-  if (file == NULL) {
-    return NULL;
-  }
-  char bytes[LONGEST_FIRST_LINE];
-  lp_text text = {bytes, fread(bytes, 1, sizeof bytes, file)};
-  fclose(file);
-  text = lp_skip_mark(text);
-  return take(&text, "#!") ? lp_lua_named_in(lp_take_line(&text)) : NULL;
 }
 
 /* Modules have names such as liblua5.3-lpeg.so.2, which none of these fits. */

@@ -20,9 +20,6 @@ const char *lp_lua_at(lp_text text);
  */
 const char *lp_lua_named_in(lp_text text);
 
-/* The same for a script's #! line. Only a regular file is read. */
-const char *lp_lua_of_script(const char *path);
-
 /* Whether a file's name, without its folder, is that of a Lua as a library. */
 bool lp_is_lua_library(const char *name);
 

@@ -257,6 +257,11 @@ lp_finding lp_examine_file(const lp_installation *installation,
     finding = judge(LP_OUTLOOK_HOPELESS,
                     "It is set-user-ID or set-group-ID, so the loader replaces "
                     "none of its libraries. Run a plain copy of it.");
+  } else if (file.gains_capabilities) {
+    finding = judge(LP_OUTLOOK_HOPELESS,
+                    "It has file capabilities, which getcap lists, so the "
+                    "loader replaces none of its libraries. Run a plain copy "
+                    "of it, or run it as root.");
   } else if (file.bytes.size == 0) {
     finding = judge(LP_OUTLOOK_OPEN, "Check with ldd that it links a shared "
                                      "Lua, such as liblua5.4.so.0.");

@@ -16,6 +16,7 @@ test_packages=(
   lua5.1 lua5.2 lua5.3 # what `lineprof run` falls back to
   faketime # shows programs a false clock
   locales # has the source of one with a decimal comma
+  libcap2-bin # gives a program file capabilities
   strace # is the debugger that attach finds in its way
 )
 

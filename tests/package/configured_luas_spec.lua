@@ -81,18 +81,27 @@ end
   end)
 end)
 
-describe("a Lua with LUA_32BITS", function()
-  local workspace = build_lua("LUA_32BITS", "1")
-  workspace:write("app.lua", "print 'ran'")
+for _, case in ipairs {
+  { "LUA_32BITS", "1" },
+  { "LUAI_MAXSTACK", "15000" },
+  { "LUAI_MAXSTACK", "8000000" },
+} do
+  local name, value = table.unpack(case)
 
-  it("is refused by the module", function()
-    local result = run_module(workspace, "1")
-    assert.same({ 1, "" }, { result.status, result.output })
-    text.assert_contains(result.errors, "lineprof: ", "LUA_32BITS")
-  end)
+  describe(("a Lua with %s at %s"):format(name, value), function()
+    local workspace = build_lua(name, value)
+    workspace:write("app.lua", "print 'ran'")
 
-  it("is refused by the C API, and goes on", function()
-    assert.matches("^[^\n]*LUA_32BITS[^\n]*\n[^\n]*LUA_32BITS[^\n]*\n42\n$",
-      workspace:succeed({ "./embedder" }).output)
+    it("is refused by the module", function()
+      local result = run_module(workspace, "1")
+      assert.same({ 1, "" }, { result.status, result.output })
+      text.assert_contains(result.errors, "lineprof: ", name)
+    end)
+
+    it("is refused by the C API, and goes on", function()
+      local refusal = "[^\n]*" .. name .. "[^\n]*\n"
+      assert.matches("^" .. refusal:rep(2) .. "42\n$",
+        workspace:succeed({ "./embedder" }).output)
+    end)
   end)
-end)
+end

@@ -99,6 +99,12 @@ static lp_code *add_function(walk *pass, const vm_function *function,
   return code;
 }
 
+/* luac makes the files that it is given functions of one more chunk. */
+static bool is_chunk_in(const vm_function *child, const vm_function *function) {
+  return child->first_line == 0 && child->source.bytes != NULL &&
+         child->source.bytes != function->source.bytes;
+}
+
 static lp_code *add_tree(walk *pass, const vm_function *function,
                          const char *name) {
   lp_code *code =
@@ -107,7 +113,9 @@ static lp_code *add_tree(walk *pass, const vm_function *function,
   for (int at = 0; function->child_count > 0 && at < function->size; at++) {
     char child_name[LP_NAME_SIZE];
     const vm_function *child = lp_name_closure(&namer, at, child_name);
-    if (child != NULL) {
+    if (child != NULL && is_chunk_in(child, function)) {
+      lp_chunks_add_read(pass->chunks, child, (vm_text){0}, pass->binds);
+    } else if (child != NULL) {
       add_tree(pass, child, child_name);
     }
   }

@@ -62,6 +62,11 @@ VM_WEAK_SYMBOLS(VM_WEAKEN)
 /* Its address is taken, and a preloaded module may find no Lua at all. */
 VM_WEAKEN(lua_gettop)
 
+/* Only a check uses it, and does without if the program hides it. */
+#if LUA_VERSION_NUM > 501
+VM_WEAKEN(lua_absindex)
+#endif
+
 #define VM_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* None of these is ever defined. */

@@ -114,6 +114,7 @@ typedef struct observation {
   size_t count;
   vm_sizes sizes;
   bool ran_out;
+  bool has_registry;
   bool has_numbers;
   bool matches;
 } observation;
@@ -236,13 +237,30 @@ static int start_inspection(lua_State *state) {
   return 0;
 }
 
+/*
+ * The registry's index follows LUAI_MAXSTACK, and a wrong one is a wild read.
+ * lua_absindex reads nothing, and changes only an index above the registry's.
+ */
+static bool registry_matches(lua_State *state) {
+#if LUA_VERSION_NUM > 501
+  return lua_absindex == NULL ||
+         (lua_absindex(state, LUA_REGISTRYINDEX) == LUA_REGISTRYINDEX &&
+          lua_absindex(state, LUA_REGISTRYINDEX + 1) != LUA_REGISTRYINDEX + 1);
+#else
+  return state != NULL;
+#endif
+}
+
 /* Fails when out of memory. */
 static bool run_inspection(observation *seen) {
   lua_State *state = vm_new_private_state(observe, seen);
   if (state == NULL) {
     return false;
   }
-  vm_protect(state, start_inspection, seen);
+  seen->has_registry = registry_matches(state);
+  if (seen->has_registry) {
+    vm_protect(state, start_inspection, seen);
+  }
   lua_close(state);
   return !seen->ran_out;
 }
@@ -258,6 +276,12 @@ bool vm_check(vm_sizes *sizes, lineprof_error *error) {
   }
   *sizes = seen.sizes;
   vm_name_release(name);
+  if (!seen.has_registry) {
+    return lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                         "this %s has another LUAI_MAXSTACK than lineprof was "
+                         "built for; build lineprof against its luaconf.h",
+                         name);
+  }
   if (!seen.has_numbers) {
     return lineprof_fail(error, LINEPROF_ERROR_USAGE,
                          "this %s has other types of numbers than a stock one, "

@@ -165,7 +165,7 @@ static bool read_level(vm_reader *reader, const vm_proto *proto, int levels,
   }
   *function = (vm_function){
       .address = proto,
-      .source = function->source.bytes != NULL
+      .source = function->source.bytes != NULL && raw->first_line != 0
                     ? function->source
                     : vm_read_string(reader, (const vm_string *)raw->source),
       .first_line = raw->first_line,

@@ -118,6 +118,34 @@ describe("a script whose #! line names another Lua", function()
   end)
 end)
 
+describe("a script that is not Lua", function()
+  local workspace = Workspace.new {
+    ["x.wren"] = 'System.print("hello")\nvar x = 1\n',
+    ["build"] = "#!/bin/sh\necho $HOME\n",
+    ["broken.lua"] = "var x = 1\n",
+    ["lua.d/broken"] = "var x = 1\n",
+    ["works.conf"] = "x = 1\n",
+  }
+
+  it("is told what to use, after Lua's own error", function()
+    for script, advice in pairs {
+      ["x.wren"] = "another language; run takes Lua and Python",
+      ["build"] = "another program.*lineprof exec",
+      ["/bin/true"] = "compiled program.*lineprof exec",
+    } do
+      local result = workspace:run(run(script))
+      assert.equal(1, result.status)
+      assert.matches("ran on Lua 5.4, but .*" .. advice, result.errors)
+    end
+  end)
+
+  it("is not what faulty Lua, or Lua by another name, is taken for", function()
+    for _, script in ipairs { "broken.lua", "lua.d/broken", "works.conf" } do
+      assert.not_matches("ran on Lua", workspace:run(run(script)).errors)
+    end
+  end)
+end)
+
 describe("exec", function()
   local function exec(...)
     -- gcc 12's LeakSanitizer can misjudge a plug-in's thread-local storage.

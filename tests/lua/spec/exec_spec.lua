@@ -156,6 +156,28 @@ describe("exec profiles", function()
     assert.equal(30,
       Profile.load(workspace, open .. "/out"):line(3, open .. "/app.lua").hits)
   end)
+
+  it_as_root("no program that gains privileges, and says which", function()
+    local workspace = new_workspace()
+    local open = workspace:succeed({ "mktemp", "-d" }).output:match "[^\n]+"
+    finally(function() workspace:succeed { "rm", "-r", open } end)
+    workspace:succeed { "chmod", "777", open }
+    workspace:succeed { "install", "-Dt", open .. "/bin", build.command }
+    workspace:succeed { "mkdir", "-p", open .. "/lib/lineprof" }
+    for cause, grant in pairs {
+      ["file capabilities"] = { "setcap", "cap_net_bind_service=ep" },
+      ["set%-user%-ID"] = { "chmod", "u+s" },
+    } do
+      local program = open .. "/" .. grant[1]
+      workspace:succeed { "cp", "/bin/true", program }
+      workspace:succeed { grant[1], grant[2], program }
+      assert.matches(cause, workspace:succeed({
+        "setpriv", "--reuid=65534", open .. "/bin/lineprof", "exec",
+        "-o", open .. "/out", program,
+        environment = { ASAN_OPTIONS = "detect_leaks=0" },
+      }).errors)
+    end
+  end)
 end)
 
 describe("exec passes on", function()

@@ -232,4 +232,19 @@ dofile "part.luac"
     }
     counts.check(profile, "part.lua")
   end)
+
+  it("that luac made of two files belongs to both", function()
+    local files = {
+      ["one.lua"] = "for _ = 1, 3 do\n  x = 1 -- hits: 3\nend\n",
+      ["two.lua"] = "local function f()\n  x = 2 -- hits: 2\nend\nf() f()\n",
+      ["app.lua"] = "dofile 'all.luac'",
+    }
+    -- luac 5.4.4 frees a block twice, once it has written its file.
+    files["all.luac"] = Workspace.new(files):succeed({
+      "sh", "-c", 'ulimit -c 0; "$0" one.lua two.lua; cat luac.out', build.luac,
+    }).output
+    local profile = engine:profile(files)
+    counts.check(profile, "one.lua")
+    counts.check(profile, "two.lua")
+  end)
 end)

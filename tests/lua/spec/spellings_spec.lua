@@ -1,5 +1,4 @@
 -- One thing has many spellings, and each must mean the same.
-local Profile = require "support.profile"
 local Workspace = require "support.workspace"
 local build = require "support.build"
 local engines = require "support.engines"
@@ -50,14 +49,12 @@ matrix["*"] = function() end
 function matrix.add() end
 matrix["*"]() matrix.add()
 ]] }
-  local function shows_add(name)
-    return report(workspace, "--format", "functions", "--function", name)
-      :find "matrix.add" ~= nil
+  local function shown(name)
+    local text = report(workspace, "--format", "functions", "--function", name)
+    return { text:find 'matrix%["%*"%]' ~= nil, text:find "matrix.add" ~= nil }
   end
-  local profile = Profile.load(workspace, "saved")
-  assert.equal(1, profile:function_named "matrix.*".calls)
-  assert.is_false(shows_add "matrix.*")
-  assert.is_true(shows_add "matrix.a*")
+  assert.same({ true, false }, shown 'matrix["*"]')
+  assert.same({ false, true }, shown "matrix.a*")
 end)
 
 it("reads a fraction alike in a locale that has a decimal comma", function()
