@@ -22,7 +22,7 @@ test_packages=(
 
 # For the tests with the CTest label "heavy".
 heavy_packages=(
-  chromium fonts-dejavu-core # opens the HTML report
+  chromium firefox-esr fonts-dejavu-core # open the HTML report
   valgrind golang-go libdevel-nytprof-perl lcov libdevel-dprof-perl # read exports
   prosody lua-cqueues lua-luv lua-socket lighttpd lighttpd-modules-lua # hosts
   haproxy pandoc mpv texlive-binaries # hosts on other versions of Lua

@@ -3,11 +3,11 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
+import { launch } from "../html/browsers.js";
 
 const [modules, ...files] = process.argv.slice(2);
 const require = createRequire(`${modules}/`);
 const Ajv = require("ajv");
-const { chromium } = require("playwright-core");
 const release = `${modules}/speedscope/dist/release`;
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
@@ -20,10 +20,8 @@ async function readTable(browser, file) {
   if (!validate(document)) throw new Error(JSON.stringify(validate.errors));
   // The table draws only the rows that are in view.
   const used = new Set(document.profiles[0].events.map(({ frame }) => frame));
-  const page = await browser.newPage({
-    viewport: { width: 600, height: 200 + 31 * used.size },
-    offline: true,
-  });
+  const page = await browser.newPage();
+  await page.setViewport({ width: 600, height: 200 + 31 * used.size });
   page.on("pageerror", (error) => console.error(error));
   page.on("console", (message) => {
     if (/Failed to load format/.test(message.text())) {
@@ -31,10 +29,10 @@ async function readTable(browser, file) {
     }
   });
   await page.goto(pathToFileURL(`${release}/index.html`).href);
-  await page.setInputFiles("input[type=file]", file);
-  await page.getByText("Sandwich").click();
-  await page.locator("tbody tr, table > tr").first().waitFor();
-  const rows = await page.locator("tr:has(td)").evaluateAll((elements) =>
+  await (await page.waitForSelector("input[type=file]")).uploadFile(file);
+  await page.locator("::-p-text(Sandwich)").click();
+  await page.waitForSelector("tr:has(td)");
+  const rows = await page.$$eval("tr:has(td)", (elements) =>
     elements.map((row) => {
       const [total, self, name] = [...row.cells].map((c) => c.textContent);
       return { total, self, name };
@@ -44,7 +42,7 @@ async function readTable(browser, file) {
   return rows;
 }
 
-const browser = await chromium.launch({ executablePath: "/usr/bin/chromium" });
+const browser = await launch("chromium", modules);
 try {
   const tables = [];
   for (const file of files) tables.push(await readTable(browser, file));

@@ -7,6 +7,7 @@ import {
   readColumn,
   readRows,
   report,
+  textOf,
   visit,
   write,
 } from "./support.js";
@@ -93,9 +94,10 @@ async function checkRankings(page, json) {
 }
 
 async function checkLargestHolder(page) {
-  const section = page.locator("section", { hasText: "keep most alive" });
-  const first = section.locator(".row").nth(1);
-  assert.match(await first.textContent(), /97\d KiB.*app.lua:17/);
+  const last = "section:last-of-type";
+  assert.match(await textOf(page, `${last} h2`), /keep most alive/);
+  const first = await textOf(page, `${last} .row:not(.captions)`);
+  assert.match(first, /97\d KiB.*app.lua:17/);
 }
 
 export function engineTests() {
@@ -114,10 +116,7 @@ export function engineTests() {
       const programNs = json.elapsed_ns - json.overhead_ns;
       return visit(report("app.lua.lineprof"), async (page) => {
         if (options.includes("--live")) await checkLargestHolder(page);
-        assert.match(
-          await page.textContent(".facts"),
-          RegExp(`${engine} on Lua`),
-        );
+        assert.match(await textOf(page, ".facts"), RegExp(`${engine} on Lua`));
         const texts = await checkSource(page, json, programNs);
         // fib(3) is five calls.
         assert.deepEqual(
@@ -128,7 +127,7 @@ export function engineTests() {
         );
         assert.equal("bytes" in texts[0], options.includes("--live"));
         assert.equal("live" in texts[0], options.includes("--live"));
-        assert.equal(await page.textContent(".cm-keyword"), "local");
+        assert.equal(await textOf(page, ".cm-keyword"), "local");
         await checkFunctions(page, json, programNs);
         await checkRankings(page, json);
       });

@@ -2,13 +2,19 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import {
+  back,
+  click,
+  countOf,
   go,
-  navigate,
+  hashOf,
   press,
   readColumn,
   readRows,
   report,
   scratch,
+  systemIsDark,
+  textOf,
+  textsOf,
   visit,
   writeProfile,
 } from "./support.js";
@@ -59,10 +65,6 @@ const known = {
   ].map(inMilliseconds),
 };
 
-const hashOf = (page) => new URL(page.url()).hash;
-const click = (page, selector) => navigate(page, () => page.click(selector));
-const back = (page) => navigate(page, () => page.goBack());
-
 // Returns "name left+width" for each frame, in percent of the graph.
 function readFrames(page) {
   return page.$$eval(".frame", (frames) => {
@@ -97,10 +99,7 @@ export function navigationTests() {
         ["app.py:101", "~1.0%", "~1.00", "25.0 ms"],
       ],
     );
-    assert.equal(
-      await page.textContent(".caveat"),
-      "Note: A note for the reader.",
-    );
+    assert.equal(await textOf(page, ".caveat"), "Note: A note for the reader.");
   });
 
   test(
@@ -109,14 +108,14 @@ export function navigationTests() {
     async (page) => {
       const names = async () => (await readColumn(page, "function")).join(" ");
       assert.equal(await names(), "inner work outer main");
-      await page.click("button:text-is('total ms')");
+      await page.click("button::-p-text('total ms')");
       assert.equal(await names(), "main inner outer work");
-      await page.click("button:text-is('function')");
+      await page.click("button::-p-text('function')");
       assert.equal(await names(), "inner main outer work");
-      await page.click("button:text-is('function')");
+      await page.click("button::-p-text('function')");
       await page.keyboard.type("/APP.py");
       assert.equal(await names(), "outer main");
-      await click(page, "a:text-is('outer')");
+      await click(page, "a::-p-text('outer')");
       await back(page);
       assert.equal(await names(), "outer main");
     },
@@ -139,8 +138,8 @@ export function navigationTests() {
     await click(page, ".callee a");
     assert.deepEqual(await readColumn(page, "time"), ["20.00"]);
     await click(page, ".row a");
-    await click(page, ".caller a:text-is('main')");
-    assert.equal(hashOf(page), "#source?file=app.py&line=101");
+    await click(page, ".caller a::-p-text('main')");
+    assert.equal(await hashOf(page), "#source?file=app.py&line=101");
     assert.deepEqual(await readColumn(page, "line", ".cursor"), ["101"]);
   });
 
@@ -161,12 +160,9 @@ export function navigationTests() {
     "highlights by extension, across lines",
     "#source?file=lib.py",
     async (page) => {
-      assert.deepEqual(await page.locator(".cm-keyword").allTextContents(), [
-        "def",
-        "return",
-      ]);
+      assert.deepEqual(await textsOf(page, ".cm-keyword"), ["def", "return"]);
       assert.equal(
-        await page.textContent("[data-line='4'] .cm-string"),
+        await textOf(page, "[data-line='4'] .cm-string"),
         "return secret",
       );
     },
@@ -176,7 +172,7 @@ export function navigationTests() {
     await press(page, "2");
     await page.keyboard.type("jjjk");
     await press(page, "Enter");
-    assert.equal(hashOf(page), "#source?file=app.py&line=2");
+    assert.equal(await hashOf(page), "#source?file=app.py&line=2");
     const visited = [];
     const step = async (key) => {
       await page.keyboard.press(key);
@@ -196,12 +192,9 @@ export function navigationTests() {
       );
       return Number(/\d+/.exec(colour)) < 128;
     };
-    assert(!(await isDark()));
-    await page.emulateMedia({ colorScheme: "dark" });
-    await page.reload();
-    assert(await isDark());
+    assert.equal(await isDark(), systemIsDark);
     await page.keyboard.press("t");
-    assert(!(await isDark()));
+    assert.equal(await isDark(), !systemIsDark);
   });
 
   test("draws and zooms the flame graph", "#flame", async (page) => {
@@ -214,13 +207,14 @@ export function navigationTests() {
       "work 0+20",
     ];
     assert.deepEqual(await readFrames(page), whole);
-    const files = await page.locator(".frame .file").allTextContents();
+    const files = await textsOf(page, ".frame .file");
     assert.deepEqual(files, ["app.py", "app.py", "lib.py", "lib.py"]);
     await page.keyboard.type("/.py");
-    assert.equal(await page.textContent("output"), "Matches: 100 ms (100.0%)");
-    await page.fill("input[type=search]", "inner");
-    assert.equal(await page.textContent("output"), "Matches: 89.0 ms (89.0%)");
-    assert.equal(await page.locator(".frame.match").count(), 2);
+    assert.equal(await textOf(page, "output"), "Matches: 100 ms (100.0%)");
+    await page.keyboard.press("Escape");
+    await page.keyboard.type("/inner");
+    assert.equal(await textOf(page, "output"), "Matches: 89.0 ms (89.0%)");
+    assert.equal(await countOf(page, ".frame.match"), 2);
     await click(page, ".frame[title^=outer]");
     assert.deepEqual((await readFrames(page)).slice(2), [
       "outer 0+100",
@@ -228,7 +222,7 @@ export function navigationTests() {
       "work 0+27",
     ]);
     await click(page, ".frame[title^=outer]");
-    assert.equal(hashOf(page), "#source?file=app.py&line=2");
+    assert.equal(await hashOf(page), "#source?file=app.py&line=2");
     await back(page);
     await press(page, "Escape");
     assert.deepEqual(await readFrames(page), whole);
@@ -247,7 +241,7 @@ export function navigationTests() {
       await page.keyboard.type("jj");
       await page.keyboard.press("ArrowRight");
       await press(page, "s");
-      assert.equal(hashOf(page), "#source?file=app.py&line=3");
+      assert.equal(await hashOf(page), "#source?file=app.py&line=3");
     },
   );
 
@@ -262,13 +256,11 @@ export function navigationTests() {
         ]);
         assert(!(await page.content()).includes("secret"));
         await go(page, "#source?file=app.py");
-        assert.deepEqual(await page.locator(".callee a").allTextContents(), [
-          "outer",
-        ]);
+        assert.deepEqual(await textsOf(page, ".callee a"), ["outer"]);
         await go(page, "#flame");
-        assert.equal(await page.locator(".frame.filtered").count(), 2);
+        assert.equal(await countOf(page, ".frame.filtered"), 2);
         await go(page, "#source?file=lib.py");
-        assert.match(await page.textContent("main"), /does not hold/);
+        assert.match(await textOf(page, "main"), /does not hold/);
       },
     ));
 }

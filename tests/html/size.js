@@ -1,15 +1,24 @@
 // What the page builds follows the window, and not the profile.
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { go, readColumn, report, visit, writeProfile } from "./support.js";
+import {
+  countOf,
+  go,
+  readColumn,
+  report,
+  textOf,
+  until,
+  visit,
+  writeProfile,
+} from "./support.js";
 
 const lineCount = 100000;
 const numbers = Array.from({ length: lineCount }, (_, index) => index + 1);
 
 async function scrollToEnd(page, selector) {
   await page.$eval(".scroller", (part) => (part.scrollTop = part.scrollHeight));
-  await page.waitForSelector(selector);
-  assert((await page.locator("main *").count()) < 10000);
+  await until(page, (last) => !!document.querySelector(last), selector);
+  assert((await countOf(page, "main *")) < 10000);
 }
 
 export function sizeTests() {
@@ -37,7 +46,7 @@ export function sizeTests() {
         ]);
         await scrollToEnd(page, "[data-line='100000']");
         await go(page, "#lines");
-        await scrollToEnd(page, "a:text-is('large.lua:1')");
+        await scrollToEnd(page, "a[href$='line=1']");
         await go(page, "#flame");
         await scrollToEnd(page, ".frame[title^=leaf]");
       },
@@ -62,7 +71,7 @@ export function sizeTests() {
         "2000000000",
       ]);
       assert.deepEqual(await times(), [6, 5, 4, 3 + 2 + 1]);
-      await page.click("button:text-is('3 more callees')");
+      await page.click("button::-p-text('3 more callees')");
       assert.deepEqual(await times(), [6, 5, 4, 3, 2, 1]);
     });
   });
@@ -72,16 +81,13 @@ export function sizeTests() {
     return visit(
       report(writeProfile("empty.lineprof", nothing)),
       async (page) => {
-        assert.match(await page.textContent("main"), /No line was seen to run/);
+        assert.match(await textOf(page, "main"), /No line was seen to run/);
         for (const view of ["lines", "functions", "files"]) {
           await go(page, `#${view}`);
-          assert.equal(await page.textContent("output"), `0 ${view}`);
+          assert.equal(await textOf(page, "output"), `0 ${view}`);
         }
         await go(page, "#flame?zoom=99");
-        assert.match(
-          await page.textContent(".details"),
-          /No time was recorded/,
-        );
+        assert.match(await textOf(page, ".details"), /No time was recorded/);
       },
     );
   });

@@ -1,24 +1,24 @@
 // Makes profiles and reports in a scratch directory, and opens them.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { launch, prefersDark } from "./browsers.js";
 
-const { TEST_COMMAND, TEST_NODE_MODULES, TEST_SCRATCH_DIR } = process.env;
+const { TEST_BROWSER, TEST_COMMAND, TEST_NODE_MODULES, TEST_SCRATCH_DIR } =
+  process.env;
 assert(TEST_COMMAND, "TEST_COMMAND is unset; use scripts/test --all");
-const { chromium } = createRequire(`${TEST_NODE_MODULES}/`)("playwright-core");
 
 rmSync(TEST_SCRATCH_DIR, { recursive: true, force: true });
 mkdirSync(TEST_SCRATCH_DIR, { recursive: true });
 export const scratch = realpathSync(TEST_SCRATCH_DIR);
 
-const executablePath = execFileSync("sh", ["-c", "command -v chromium"]);
-export const browser = await chromium.launch({
-  executablePath: executablePath.toString().trim(),
-  args: ["--disable-gpu", "--disable-quic"],
-});
-const context = await browser.newContext({ offline: true });
+export const browser = await launch(TEST_BROWSER, TEST_NODE_MODULES);
+export const systemIsDark = prefersDark(TEST_BROWSER);
+
+export const wideWindow = { width: 1280, height: 720 };
+export const narrowWindow = { width: 640, height: 480 };
 
 export function lineprof(...words) {
   const { status, stdout, stderr } = spawnSync(TEST_COMMAND, words, {
@@ -45,35 +45,84 @@ export function report(profile, ...options) {
   return pathToFileURL(`${scratch}/${name}`).href;
 }
 
+// The tests share a tab, because a new one takes longer than most of them.
+const tab = await browser.newPage();
+const faults = [];
+let visitCount = 0;
+tab.on("pageerror", (error) => faults.push(error.stack));
+tab.on("console", (message) => faults.push(message.text()));
+tab.on("dialog", (dialog) => faults.push(dialog.message()));
+tab.on("request", (request) => {
+  // Firefox draws the marker of a <details> with a font of its own.
+  const isOwn = request.url().startsWith("data:font/");
+  if (!request.isNavigationRequest() && !isOwn) faults.push(request.url());
+});
+
 // Any error, breach of the policy, dialog or request fails the test.
-export async function visit(address, body) {
-  const page = await context.newPage();
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("console", (message) => faults.push(message.text()));
-  page.on("dialog", (dialog) => faults.push(dialog.message()));
-  page.on("request", (request) => {
-    if (!request.isNavigationRequest()) faults.push(request.url());
-  });
+export async function visit(address, body, size = wideWindow) {
+  // With only its hash changed, the page would not load again.
+  const fresh = Object.assign(new URL(address), { search: ++visitCount });
   try {
-    await page.goto(address);
-    await body(page);
+    await tab.setViewport(size);
+    await tab.goto(fresh.href);
+    await body(tab);
   } finally {
-    await page.close();
-    assert.deepEqual(faults, []);
+    assert.deepEqual(faults.splice(0), []);
+  }
+}
+
+// Waits for a function to hold in the page. The driver's own way to wait builds
+// code from text, which the page's policy forbids.
+export async function until(page, holds, ...values) {
+  const deadline = Date.now() + 10000;
+  while (!(await page.evaluate(holds, ...values))) {
+    assert(Date.now() < deadline, `timed out: ${holds}`);
+    await setTimeout(10);
   }
 }
 
 // Runs an action that changes the address, and waits for the new view.
 export async function navigate(page, action) {
-  const old = await page.$(".scroller");
+  await page.evaluate(() => {
+    window.left = document.querySelector(".scroller");
+  });
   await action();
-  await page.waitForFunction((scroller) => !scroller.isConnected, old);
+  await until(page, () => !window.left.isConnected);
 }
 
 export function go(page, hash) {
   return navigate(page, () =>
     page.evaluate((to) => (location.hash = to), hash),
+  );
+}
+
+export function click(page, selector) {
+  return navigate(page, () => page.click(selector));
+}
+
+export function back(page) {
+  return navigate(page, () => page.evaluate(() => history.back()));
+}
+
+export function hashOf(page) {
+  return page.evaluate(() => location.hash);
+}
+
+export function textOf(page, selector) {
+  return page.$eval(selector, (found) => found.textContent);
+}
+
+export function textsOf(page, selector) {
+  return page.evaluate(
+    (all) => [...document.querySelectorAll(all)].map((one) => one.textContent),
+    selector,
+  );
+}
+
+export function countOf(page, selector) {
+  return page.evaluate(
+    (all) => document.querySelectorAll(all).length,
+    selector,
   );
 }
 
@@ -83,16 +132,16 @@ export function press(page, key) {
 
 // Returns each row's texts by column, and its exact times under `ns`.
 export function readRows(page, selector = ".row:not(.captions)") {
-  return page.$$eval(selector, (rows) =>
-    rows.map((row) => {
+  const readAll = (rows) =>
+    [...document.querySelectorAll(rows)].map((row) => {
       const read = { ns: {}, kind: row.classList[1] };
       for (const { dataset, textContent, title } of row.children) {
         read[dataset.column] = textContent;
         read.ns[dataset.column] = Number(title.replace(/\D/g, ""));
       }
       return read;
-    }),
-  );
+    });
+  return page.evaluate(readAll, selector);
 }
 
 export async function readColumn(page, column, selector) {

@@ -2,11 +2,14 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import {
+  click,
+  countOf,
   go,
-  navigate,
   readColumn,
   readRows,
   report,
+  textOf,
+  textsOf,
   visit,
   writeProfile,
 } from "./support.js";
@@ -44,33 +47,33 @@ export function textTests() {
 
   it("keeps them as text in every view", () =>
     visit(address, async (page) => {
-      assert.equal(await page.textContent("h1"), markup);
-      assert.equal(await page.textContent(".caveat"), `Note: ${markup}`);
+      assert.equal(await textOf(page, "h1"), markup);
+      assert.equal(await textOf(page, ".caveat"), `Note: ${markup}`);
       assert((await page.title()).includes(markup));
       await go(page, "#lines");
       assert.deepEqual(await readColumn(page, "function"), seen);
       assert.deepEqual(await readColumn(page, "source"), seen);
       await go(page, "#flame");
-      const frames = await page.locator(".frame span").allTextContents();
+      const frames = await textsOf(page, ".frame span");
       assert.deepEqual(frames, ["all", ...seen]);
       await go(page, "#files");
-      await navigate(page, () => page.click(".row a"));
+      await click(page, ".row a");
       await page.reload();
-      assert.equal(await page.textContent("h1"), markup);
+      assert.equal(await textOf(page, "h1"), markup);
       const rows = await readRows(page, "[data-line]");
       assert.deepEqual(
         rows.map((row) => row.source),
         [...seen, 'return\t"\\x00"'],
       );
-      assert.equal(await page.locator("img").count(), 0);
-      assert.equal(await page.locator("script").count(), 3);
+      assert.equal(await countOf(page, "img"), 0);
+      assert.equal(await countOf(page, "script"), 3);
     }));
 
   it("highlights a file with no extension by the runtime's name", () =>
     visit(`${address}#lines`, async (page) => {
-      await navigate(page, () => page.click(".row a"));
-      const strings = page.locator("[data-line='6'] .cm-keyword");
-      assert.deepEqual(await strings.allTextContents(), ["return"]);
+      await click(page, ".row a");
+      const strings = await textsOf(page, "[data-line='6'] .cm-keyword");
+      assert.deepEqual(strings, ["return"]);
     }));
 
   for (const [language, keywords] of [
@@ -88,7 +91,7 @@ export function textTests() {
       });
       return visit(`${report(profile)}#lines`, async (page) => {
         assert.deepEqual(await readColumn(page, "source"), ["local def"]);
-        const coloured = await page.locator(".cm-keyword").allTextContents();
+        const coloured = await textsOf(page, ".cm-keyword");
         assert.deepEqual(coloured, keywords);
       });
     });
@@ -116,13 +119,13 @@ export function textTests() {
       await go(page, "#source?file=a");
       const hits = await readColumn(page, "hits", "[data-line]");
       assert.deepEqual(hits, ["1", "?", "?"]);
-      assert.equal(await page.locator(".unrun").count(), 0);
+      assert.equal(await countOf(page, ".unrun"), 0);
     });
   });
 
   it("allows nothing but its own code, and carries the licence", () =>
     visit(address, async (page) => {
-      const policy = await page.getAttribute("meta[http-equiv]", "content");
+      const policy = await page.$eval("meta[http-equiv]", (tag) => tag.content);
       assert.match(
         policy,
         /^default-src 'none'; script-src( 'sha256-\S+'){2};/,
@@ -131,7 +134,7 @@ export function textTests() {
       await page.keyboard.press("?");
       await page.click("dialog summary");
       assert.match(
-        await page.innerText("dialog"),
+        await page.$eval("dialog", (dialog) => dialog.innerText),
         /Permission is hereby granted/,
       );
     }));
