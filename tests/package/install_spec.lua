@@ -69,7 +69,9 @@ describe("a moved installation", function()
     end
 
     -- lineprof.h declares nothing itself, and includes all of these.
-    local core = { "simple.h", "host.h", "fast.h", "session.h", "report.h" }
+    local core = {
+      "simple.h", "host.h", "fast.h", "session.h", "spans.h", "report.h",
+    }
     assert.same(declared(table.unpack(core)), exports "liblineprof.so")
     assert.same(declared(table.unpack(core)), exports "liblineprof.a")
     assert.same({ "luaopen_lineprof" }, exports "lua/5.4/lineprof.so")

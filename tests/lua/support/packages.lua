@@ -8,10 +8,12 @@ local packages = {}
 
 packages.consumer = build.source_directory .. "/tests/package/consumer"
 
--- Runs a line of shell, which must succeed, with the words as $1 and on.
+-- Runs a line of shell, which must succeed, with the words as $1 and on. It
+-- may be a whole build, on a busy machine.
 function packages.shell(workspace, line, ...)
-  return workspace:succeed({ "bash", "-euo", "pipefail", "-c", line, "-", ... })
-    .output
+  return workspace:succeed({
+    seconds = 400, "bash", "-euo", "pipefail", "-c", line, "-", ...
+  }).output
 end
 
 function packages.lines(text)

@@ -94,7 +94,7 @@ local function shell_line(directory, prefix, command)
     words[index] = quote(word)
   end
   return ("cd %s && exec timeout -k 5 %d %s %s >%s 2>%s"):format(
-    quote(directory), time_limit_seconds,
+    quote(directory), command.seconds or time_limit_seconds,
     environment_words(command.environment or {}), table.concat(words, " "),
     quote(prefix .. ".out"), quote(prefix .. ".err"))
 end
@@ -114,8 +114,8 @@ local function collect(prefix, command, line, _, ending, code)
   }
 end
 
--- `command` is a list of words, with optional fields `environment` and
--- `input`. Returns `status`, `output` and `errors`. A hang, a crash or a
+-- `command` is a list of words, with optional fields `environment`, `input`
+-- and `seconds`. Returns `status`, `output` and `errors`. A hang, a crash or a
 -- sanitizer's report fails the test, whatever else it expects.
 function Workspace:run(command)
   write_file(self.directory .. ".in", command.input or "")
