@@ -8,6 +8,13 @@ function(lineprof_add_missing_test name what)
            COMMAND sh -c "echo \"These tests need $0.\"; exit 1" "${what}")
 endfunction()
 
+# What a system cannot run shows as skipped, and its output has the reason.
+function(lineprof_add_skipped_test name reason)
+  message(STATUS "The test ${name} is skipped: ${reason}")
+  add_test(NAME ${name} COMMAND sh -c "echo \"$0\"; exit 77" "${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 

@@ -10,16 +10,27 @@
 
 static int (*read_clock)(clockid_t id, struct timespec *time) = clock_gettime;
 
+#ifdef __GLIBC__
+/* Only the C library's own has a version. */
+static void *find_library_clock(void) {
+  void *found = dlvsym(RTLD_DEFAULT, "clock_gettime", "GLIBC_2.17");
+  return found ? found : dlvsym(RTLD_DEFAULT, "clock_gettime", "GLIBC_2.27");
+}
+#else
+/* musl has no versions, and answers to this name whatever its file is called.
+ */
+static void *find_library_clock(void) {
+  void *library = dlopen("libc.so", RTLD_LAZY | RTLD_NOLOAD);
+  return library ? dlsym(library, "clock_gettime") : NULL;
+}
+#endif
+
 /*
  * Tools such as faketime replace clock_gettime, to stop, shift or speed up the
- * program's time. Only the C library's own has a version, and that one is true.
+ * program's time. The C library's own is true.
  */
 __attribute__((constructor)) static void find_true_clock(void) {
-  static const char *const versions[] = {"GLIBC_2.17", "GLIBC_2.27"};
-  void *found = NULL;
-  for (size_t index = 0; index < 2 && found == NULL; index++) {
-    found = dlvsym(RTLD_DEFAULT, "clock_gettime", versions[index]);
-  }
+  void *found = find_library_clock();
   if (found != NULL) {
     *(void **)&read_clock = found;
   }

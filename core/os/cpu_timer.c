@@ -7,6 +7,11 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+/* The name that the manual gives, which glibc lacks. */
+#ifndef sigev_notify_thread_id
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
+
 /*
  * Few programs use this signal, and it is ignored by default. So a tick that
  * outlives its handler, across an exec for one, does no harm.
@@ -36,7 +41,7 @@ uintptr_t lineprof_stack_pointer(const lineprof_registers *registers) {
 
 static all_registers read_registers(const ucontext_t *context) {
   lineprof_registers registers = {.count = 0};
-#ifdef __x86_64__
+#if defined __x86_64__
   static const int order[] = {
       REG_RBX, REG_RBP, REG_R12, REG_R13, REG_R14, REG_R15, REG_RAX, REG_RCX,
       REG_RDX, REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11, REG_RIP};
@@ -46,6 +51,16 @@ static all_registers read_registers(const ucontext_t *context) {
   }
   return (all_registers){registers,
                          (uintptr_t)context->uc_mcontext.gregs[REG_RSP]};
+#elif defined __aarch64__
+  /* Not all fit. After the callee-saved ones come those that gcc uses first. */
+  static const int order[] = {19, 20, 21, 22, 23, 24, 25, 26,
+                              27, 28, 0,  1,  2,  3,  4};
+  for (; registers.count < sizeof order / sizeof *order; registers.count++) {
+    registers.values[registers.count] =
+        context->uc_mcontext.regs[order[registers.count]];
+  }
+  registers.values[registers.count++] = context->uc_mcontext.pc;
+  return (all_registers){registers, context->uc_mcontext.sp};
 #else
   (void)context;
   return (all_registers){registers, 0};
@@ -114,7 +129,7 @@ static bool create_timer(lp_cpu_timer *timer) {
   struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                            .sigev_signo = TICK_SIGNAL,
                            .sigev_value.sival_int = (int)(timer->slot - slots)};
-  event._sigev_un._tid = timer->thread = gettid();
+  event.sigev_notify_thread_id = timer->thread = gettid();
   timer->armed = false;
   timer->has_timer =
       timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer->id) == 0;

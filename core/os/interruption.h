@@ -11,7 +11,8 @@
  * neither malloc nor the middle of an instruction of the VM's, so another can
  * save for it. Where that cannot be told, the answer is no.
  */
-bool lp_interrupted_system_call(int number, const void *context);
+bool lp_interrupted_system_call(const siginfo_t *information,
+                                const void *context);
 
 /* Whether the signal is this thread's own write to a pipe with no reader. */
 bool lp_is_broken_pipe(const siginfo_t *information);

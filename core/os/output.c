@@ -165,7 +165,7 @@ static bool take_after(int file, const lp_target *target) {
          ((fresh.st_uid == old->st_uid && fresh.st_gid == old->st_gid) ||
           fchown(file, old->st_uid, old->st_gid) == 0) &&
          (fresh.st_mode == old->st_mode ||
-          fchmod(file, old->st_mode & ALLPERMS) == 0) &&
+          fchmod(file, old->st_mode & ~(mode_t)S_IFMT) == 0) &&
          getxattr(target->path, "system.posix_acl_access", NULL, 0) <= 0;
 }
 

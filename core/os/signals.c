@@ -212,13 +212,13 @@ static void begin_ending(int number, bool is_broken_pipe) {
   }
 }
 
-static void stop_this_thread(int number, bool is_broken_pipe,
+static void stop_this_thread(bool is_broken_pipe, const siginfo_t *information,
                              const void *context) {
   if (pthread_equal(flushing_thread, pthread_self())) {
     return;
   }
   if (is_broken_pipe ||
-      (context != NULL && lp_interrupted_system_call(number, context))) {
+      (context != NULL && lp_interrupted_system_call(information, context))) {
     stay_blocked();
   }
   await_announcement();
@@ -235,7 +235,7 @@ static void handle_ending(int number, siginfo_t *information, void *context) {
     bool is_broken_pipe =
         informed ? lp_is_broken_pipe(information) : number == SIGPIPE;
     begin_ending(number, is_broken_pipe);
-    stop_this_thread(number, is_broken_pipe, informed ? context : NULL);
+    stop_this_thread(is_broken_pipe, information, informed ? context : NULL);
   }
   errno = saved_errno;
 }

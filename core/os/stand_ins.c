@@ -66,6 +66,7 @@ LINEPROF_API lp_handler *signal(int number, lp_handler *handler) {
 }
 
 /* What `signal` is called in a program that was compiled as strict ISO C. */
+LINEPROF_API lp_handler *__sysv_signal(int number, lp_handler *handler);
 LINEPROF_API lp_handler *__sysv_signal(int number, lp_handler *handler) {
   return set_handler(STRICT_SIGNAL, number, handler);
 }

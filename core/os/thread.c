@@ -9,12 +9,34 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/*
+ * The thread writes reports, compiles source text, and may run the program's
+ * exit handlers. musl would give it 128 KiB. Only pages that it touches count.
+ */
+#define SMALLEST_STACK ((size_t)2 << 20)
+
+static int create(lp_thread *thread, void *(*run)(void *)) {
+  pthread_attr_t attributes;
+  size_t size = 0;
+  int failure = pthread_attr_init(&attributes);
+  if (failure != 0) {
+    return failure;
+  }
+  pthread_attr_getstacksize(&attributes, &size);
+  if (size < SMALLEST_STACK) {
+    pthread_attr_setstacksize(&attributes, SMALLEST_STACK);
+  }
+  failure = pthread_create(thread, &attributes, run, NULL);
+  pthread_attr_destroy(&attributes);
+  return failure;
+}
+
 int lp_thread_start(lp_thread *thread, void *(*run)(void *)) {
   sigset_t all;
   sigset_t old;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &old);
-  int failure = pthread_create(thread, NULL, run, NULL);
+  int failure = create(thread, run);
   pthread_sigmask(SIG_SETMASK, &old, NULL);
   return failure;
 }

@@ -79,6 +79,7 @@ static void end_by_signal(void) {
   sleep(30);
 }
 
+/* A status has an exit code in its second byte, or a signal in its first. */
 static void assert_ends(void (*ending)(void), int expected) {
   static const char *const engines[] = {"hook", "sample"};
   for (size_t index = 0; index < 2; index++) {
@@ -90,17 +91,17 @@ static void assert_ends(void (*ending)(void), int expected) {
 
 static void exit_follows_unloading(void **unused) {
   (void)unused;
-  assert_ends(end_by_exit, W_EXITCODE(FINE, 0));
+  assert_ends(end_by_exit, FINE << 8);
 }
 
 static void fork_follows_unloading(void **unused) {
   (void)unused;
-  assert_ends(end_after_fork, W_EXITCODE(FINE, 0));
+  assert_ends(end_after_fork, FINE << 8);
 }
 
 static void a_signal_follows_unloading(void **unused) {
   (void)unused;
-  assert_ends(end_by_signal, W_EXITCODE(0, SIGTERM));
+  assert_ends(end_by_signal, SIGTERM);
 }
 
 int main(void) {

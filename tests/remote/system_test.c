@@ -50,6 +50,10 @@ static void await_round(void) {
 }
 
 static pid_t start(bool (*round)(void)) {
+#ifndef __x86_64__
+  print_message("No thread is stopped on this processor.\n");
+  skip();
+#endif
   shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE,
                 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   pid_t child = fork();
@@ -195,13 +199,11 @@ static void each_refusal_has_its_cause_and_remedy(void **unused) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-#ifdef __x86_64__
       cmocka_unit_test(a_wait_that_was_cut_starts_again),
       cmocka_unit_test(a_signal_that_was_caught_arrives),
       cmocka_unit_test(it_arrives_though_the_holder_is_killed),
       cmocka_unit_test(a_stop_during_a_hold_takes_effect),
       cmocka_unit_test(the_status_of_a_child_killed_in_a_hold_is_kept),
-#endif
       cmocka_unit_test(each_refusal_has_its_cause_and_remedy)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,6 +27,7 @@ static void announce_state(void) {
   errno = saved_errno;
 }
 
+#ifdef __GLIBC__
 /* `lineprof run` leaves what it would say if it saw this process fail. */
 static void give_hint(int status, void *unused) {
   const char *hint = getenv("LINEPROF_HINT");
@@ -36,6 +37,12 @@ static void give_hint(int status, void *unused) {
     lineprof_warn("", text + strspn(text, " "));
   }
 }
+
+static void hint_at_exit(void) { on_exit(give_hint, NULL); }
+#else
+/* musl tells no exit handler the status. */
+static void hint_at_exit(void) {}
+#endif
 
 /* The interpreter's own state starts later, once it has its libraries. */
 void lineprof_wired_open(lua_State *state) {
@@ -59,7 +66,7 @@ void lineprof_wired_interpreter(lua_State *state) {
   lineprof_error error;
   if (state == NULL) {
     is_interpreter = true;
-    on_exit(give_hint, NULL);
+    hint_at_exit();
   } else if (lineprof_environment() != NULL) {
     announce_state();
     if (!lp_follow_environment(state, &error)) {

@@ -81,10 +81,13 @@ static lineprof_activity interrupt(void *context,
   return LINEPROF_ACTIVITY_RUNNING;
 }
 
-/* The two words share a cache line, so the VM can hardly get in between. */
+/*
+ * The two words share a cache line, so the VM can hardly get in between. A
+ * weaker load could pass the store on arm64, and see an earlier stack's line.
+ */
 static const void *position(void *context) {
   interrupt(context, NULL);
-  return __atomic_load_n(&wiring_of(context)->position, __ATOMIC_RELAXED);
+  return __atomic_load_n(&wiring_of(context)->position, __ATOMIC_SEQ_CST);
 }
 
 static void flush(void *context) {
