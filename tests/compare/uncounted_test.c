@@ -97,7 +97,7 @@ static void lcov_leaves_it_out(void **state) {
   lineprof_profile *profile = record(true, 0);
   assert_string_equal(
       render(write_lcov, profile, NULL),
-      "TN:\nSF:/app\nFN:3,unused:3\nFNDA:0,unused:3\nFNF:1\nFNH:0\n"
+      "TN:\nSF:/app\nFN:4,unused:3\nFNDA:0,unused:3\nFNF:1\nFNH:0\n"
       "DA:4,0\nDA:5,1\nLF:2\nLH:1\nend_of_record\n");
   lineprof_profile_free(profile);
 }

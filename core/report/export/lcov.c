@@ -13,8 +13,10 @@ typedef struct record {
 typedef struct writer {
   lp_report *report;
   const char **labels;
-  int *first_function; /* by source */
-  int *next_function;  /* by function, within its source */
+  int *first_function;          /* by source */
+  int *next_function;           /* by function, within its source */
+  const lp_line_total **starts; /* by function: the line of its FN record */
+  bool *is_start;               /* by line of the totals */
 } writer;
 
 static void put_count(lp_sink *sink, const char *key, int64_t count) {
@@ -43,8 +45,7 @@ static void put_functions(const writer *out, int source) {
   int64_t hit = 0;
   for (int index = out->first_function[source]; index != LP_NONE;
        index = out->next_function[index]) {
-    put_named(&report->sink,
-              "FN:", report->profile->functions[index].first_line,
+    put_named(&report->sink, "FN:", out->starts[index]->line,
               out->labels[index]);
   }
   for (int index = out->first_function[source]; index != LP_NONE;
@@ -58,12 +59,16 @@ static void put_functions(const writer *out, int source) {
   put_count(&report->sink, "FNH:", hit);
 }
 
+static bool has_count(const lp_line_total *line) {
+  return line->line > 0 && !lp_lacks_hits(&line->figures);
+}
+
 static void put_lines(lp_sink *sink, const lp_source_total *source) {
   int64_t found = 0;
   int64_t hit = 0;
   for (size_t index = 0; index < source->line_count; index++) {
     const lp_line_total *line = &source->lines[index];
-    if (line->line > 0 && !lp_lacks_hits(&line->figures)) {
+    if (has_count(line)) {
       lp_put_format(sink, "DA:%d", line->line);
       put_count(sink, ",", line->figures.hits);
       found++;
@@ -95,6 +100,49 @@ static bool is_listed(const lp_report *report, int index) {
           count_runs(&report->totals.functions[index]) > 0);
 }
 
+static const lp_line_total *counted_heading(const writer *out, int index) {
+  const lp_function *function = &out->report->profile->functions[index];
+  const lp_line_total *line = lp_find_code_from(
+      &out->report->totals.sources[function->source], function->first_line);
+  return line != NULL && line->line == function->first_line && has_count(line)
+             ? line
+             : NULL;
+}
+
+/* Readers take the functions of one line for one function with many names. */
+static const lp_line_total *first_free_line(const writer *out, int index) {
+  const lp_totals *totals = &out->report->totals;
+  const lp_line_total *taken = NULL;
+  size_t count = out->report->profile->functions[index].site_count;
+  for (size_t site = 0; site < count; site++) {
+    const lp_line_total *line = totals->functions[index].lines[site];
+    if (has_count(line) && !out->is_start[line - totals->lines]) {
+      return line;
+    }
+    taken = taken == NULL && has_count(line) ? line : taken;
+  }
+  return taken;
+}
+
+typedef const lp_line_total *start_finder(const writer *out, int index);
+
+/*
+ * Since version 2.1, genhtml wants a count on the line where a function starts.
+ * A heading often has no code, so a line of the body then stands for it.
+ */
+static void find_starts(const writer *out, start_finder *find) {
+  const lp_report *report = out->report;
+  for (int index = 0; (size_t)index < report->profile->function_count;
+       index++) {
+    if (out->starts[index] == NULL && is_listed(report, index)) {
+      const lp_line_total *start = out->starts[index] = find(out, index);
+      if (start != NULL) {
+        out->is_start[start - report->totals.lines] = true;
+      }
+    }
+  }
+}
+
 static void link_functions(const writer *out) {
   const lineprof_profile *profile = out->report->profile;
   for (size_t index = 0; index < profile->source_count; index++) {
@@ -102,7 +150,7 @@ static void link_functions(const writer *out) {
   }
   for (int index = (int)profile->function_count - 1; index >= 0; index--) {
     const lp_function *function = &profile->functions[index];
-    if (is_listed(out->report, index)) {
+    if (out->starts[index] != NULL) {
       out->next_function[index] = out->first_function[function->source];
       out->first_function[function->source] = index;
     }
@@ -148,14 +196,20 @@ static size_t list_records(const lp_report *report, record *records) {
 void lp_put_lcov(lp_report *report, const void *context) {
   (void)context;
   const lineprof_profile *profile = report->profile;
-  writer out = {report, lp_label_functions(report, LP_LABEL_IN_FILE, ","),
-                lp_report_array(report, profile->source_count, sizeof(int)),
-                lp_report_array(report, profile->function_count, sizeof(int))};
+  writer out = {
+      report,
+      lp_label_functions(report, LP_LABEL_IN_FILE, ","),
+      lp_report_array(report, profile->source_count, sizeof(int)),
+      lp_report_array(report, profile->function_count, sizeof(int)),
+      lp_report_array(report, profile->function_count, sizeof(lp_line_total *)),
+      lp_report_array(report, report->totals.line_count, sizeof(bool))};
   record *records =
       lp_report_array(report, profile->source_count, sizeof *records);
   if (report->out_of_memory) {
     return;
   }
+  find_starts(&out, counted_heading);
+  find_starts(&out, first_free_line);
   link_functions(&out);
   size_t count = list_records(report, records);
   for (size_t index = 0; index < count; index++) {

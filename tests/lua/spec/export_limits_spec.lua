@@ -47,6 +47,28 @@ describe("lcov", function()
     assert_refused(export(workspace, "lcov", "--include", "c.lua"), "filters")
   end)
 
+  -- genhtml 2.1 and later wants that, and merges the functions of one line.
+  it("starts each function on a counted line of its own", function()
+    local output = export(record { ["app.lua"] = [[
+      local function outer()
+        return function() end
+      end
+      function global()
+        return 1
+      end
+      local function never()
+
+        return 2
+      end
+      outer()
+    ]] }, "lcov").output
+    text.assert_contains(output, "\nFN:3,outer:1\n", "\nFN:2,anonymous:2\n",
+      "\nFN:4,global:4\n", "\nFN:9,never:7\n")
+    local counted = {}
+    for line in output:gmatch "\nDA:(%d+)" do counted[#counted + 1] = line end
+    assert.equal("2 3 4 5 6 9 10 11", table.concat(counted, " "))
+  end)
+
   it("leaves out what a reader could not open", function()
     local workspace = record {
       ["app.lua"] = [[
