@@ -7,9 +7,10 @@ add_library(
   profile/spans.c profile/subtract.c profile/subtract_spans.c
   profile/totals.c
   report/advice.c report/annotate.c report/header.c report/hottest.c
-  report/excess.c report/json.c report/memory.c report/stutter.c
+  report/excess.c report/json.c report/meanings.c report/memory.c
   report/listing.c report/names.c report/numbers.c report/render.c
-  report/report.c report/summary.c report/table.c report/view.c)
+  report/report.c report/stutter.c report/summary.c report/table.c
+  report/view.c)
 lineprof_configure(lineprof_runtime)
 target_include_directories(lineprof_runtime PRIVATE .)
 foreach(folder options os record session timing)

@@ -1,5 +1,6 @@
 #include "compare/change_tables.h"
 
+#include "report/meanings.h"
 #include "report/table.h"
 
 #include <math.h>
@@ -244,6 +245,7 @@ static void put_function(const table *sheet, const lp_change *change) {
     lp_put_function(sheet->out, change->items[side], false);
   } else {
     lp_put_string(sheet->out, function->name, LP_NAME_WIDTH);
+    lp_note_named(sheet->out, function);
   }
   if (side == LP_OLD && function->source != LP_NONE) {
     lp_put(sink, " (");

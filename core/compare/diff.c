@@ -8,6 +8,7 @@
 #include "compare/span_changes.h"
 #include "profile/subtract.h"
 #include "report/advice.h"
+#include "report/meanings.h"
 #include "report/table.h"
 
 #include <float.h>
@@ -283,6 +284,7 @@ static void put_legend(lp_report *report, const lp_changes *changes) {
     lp_put(&report->sink, "\n~ within noise   - only in the old run   + only "
                           "in the new run   < > edited\n");
   }
+  lp_put_meanings(report);
 }
 
 static void write_with_both(lp_report *report, const void *context) {

@@ -1,5 +1,6 @@
 #include "report/hottest.h"
 
+#include "report/meanings.h"
 #include "report/memory.h"
 #include "report/table.h"
 
@@ -58,6 +59,7 @@ static void put_ranked(lp_report *report, lp_table *table,
     kind->put_remark(report, index);
     lp_end_line(&report->sink);
   }
+  lp_put_meanings(report);
 }
 
 /* ---- Lines ------------------------------------------------------------- */
@@ -136,8 +138,11 @@ static lp_row make_bytes_row(const lp_report *report, size_t index) {
 }
 
 static void put_memory_excerpt(lp_report *report, size_t index) {
-  if (report->totals.lines[index].source != LP_NONE) {
+  const lp_line_total *line = &report->totals.lines[index];
+  if (line->source != LP_NONE) {
     put_line_excerpt(report, index);
+  } else {
+    lp_note_named(report, &report->profile->functions[line->function]);
   }
 }
 
@@ -188,6 +193,7 @@ static int put_function_name(const lp_report *report, lp_sink *sink,
 
 static void put_function_place(lp_report *report, size_t index) {
   const lp_function *function = &report->profile->functions[index];
+  lp_note_named(report, function);
   if (function->kind == LP_FUNCTION_SCRIPT) {
     lp_put_place(&report->sink, report->names[function->source].brief,
                  function->first_line);

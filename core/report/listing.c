@@ -2,6 +2,7 @@
 #include "report/annotate.h"
 #include "report/header.h"
 #include "report/hottest.h"
+#include "report/meanings.h"
 
 enum {
   CONTEXT_LINES = 2,   /* shown on each side of a warm line */
@@ -286,6 +287,7 @@ static void put_listing(lp_report *report, const void *context) {
   } else {
     put_hot_functions(report, &table);
   }
+  lp_put_meanings(report);
 }
 
 bool lineprof_write_listing(const lineprof_profile *profile,

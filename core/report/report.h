@@ -16,6 +16,8 @@ typedef struct lp_report {
   lp_time_unit unit;
   bool color;
   lp_sink sink;
+  uint32_t meanings_named; /* a bit for each name that needs explaining */
+  uint32_t meanings_written;
 
   lp_arena arena;
   bool out_of_memory;

@@ -1,5 +1,7 @@
 #include "report/table.h"
 
+#include "report/meanings.h"
+
 #include <limits.h>
 #include <string.h>
 
@@ -74,6 +76,7 @@ void lp_put_function(lp_report *report, int index, bool whole_path) {
   const lp_function *function = &report->profile->functions[index];
   lp_put_string(report, function->name, LP_NAME_WIDTH);
   if (function->source == LP_NONE) {
+    lp_note_named(report, function);
     return;
   }
   const lp_source_name *name = &report->names[function->source];

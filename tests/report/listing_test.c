@@ -341,6 +341,22 @@ static void any_failed_allocation_is_reported(void **state) {
   fclose(out);
 }
 
+static void odd_names_are_explained_once_where_they_appear(void **state) {
+  (void)state;
+  static const char meaning[] = "\n_UBOX*:__gc = the runtime frees a buffer";
+  example *run = make_example();
+  run->functions[GSUB].name = "_UBOX*:__gc";
+  const char *found = strstr(list(run, NULL), meaning);
+  assert_non_null(found);
+  assert_has(found, "Source, hottest function first");
+  assert_lacks(found + 1, meaning);
+  /* The filter hides its own row, but not the one under its caller. */
+  found = strstr(list(run, "include=app.lua"), "-> _UBOX*:__gc");
+  assert_non_null(found);
+  assert_has(found, meaning);
+  assert_lacks(list(run, "include=util.lua"), "_UBOX");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_first_screen_ranks_lines_and_functions),
@@ -358,6 +374,7 @@ int main(void) {
       SCRATCH_TEST(paths_under_the_current_directory_are_relative),
       cmocka_unit_test(colour_is_for_terminals_that_allow_it),
       cmocka_unit_test(the_summary_shows_hot_lines_in_context),
+      cmocka_unit_test(odd_names_are_explained_once_where_they_appear),
       cmocka_unit_test(an_empty_profile_says_so),
       cmocka_unit_test(any_failed_allocation_is_reported),
   };

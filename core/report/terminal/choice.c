@@ -4,6 +4,7 @@
 #include "report/advice.h"
 #include "report/annotate.h"
 #include "report/header.h"
+#include "report/meanings.h"
 #include "report/terminal/grid.h"
 
 #include <stdlib.h>
@@ -173,6 +174,7 @@ static void put_view(lp_report *report, const void *context) {
   if (*wanted->possible && !report->out_of_memory) {
     lp_put_header(report);
     wanted->body(report, functions);
+    lp_put_meanings(report);
   }
 }
 

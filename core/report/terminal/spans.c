@@ -2,6 +2,7 @@
 #include "report/terminal/views.h"
 
 #include "report/header.h"
+#include "report/meanings.h"
 #include "report/stutter.h"
 #include "report/terminal/grid.h"
 
@@ -226,6 +227,7 @@ static void put_view(lp_report *report, const void *context) {
       put_slowest(report, ranked[index], worst.span);
     }
   }
+  lp_put_meanings(report);
 }
 
 bool lp_write_spans(const lineprof_profile *profile, const lineprof_view *view,
