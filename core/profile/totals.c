@@ -357,6 +357,21 @@ static void sum_live_gain(lp_totals *totals) {
   }
 }
 
+/* Leaves out the total, in which a file's lines overlap. */
+static void add_line(lp_figures *sum, const lp_figures *line) {
+  sum->uncounted |= line->uncounted;
+  add(&sum->hits, line->hits);
+  add(&sum->self_ns, line->self_ns);
+  add(&sum->own_ns, line->own_ns);
+  add(&sum->collector_ns, line->collector_ns);
+  add(&sum->compiled_ns, line->compiled_ns);
+  add(&sum->interpreted_ns, line->interpreted_ns);
+  add(&sum->bytes, line->bytes);
+  add(&sum->allocations, line->allocations);
+  add(&sum->live_bytes, line->live_bytes);
+  add(&sum->live_objects, line->live_objects);
+}
+
 static void sum_sources(lp_totals *totals) {
   for (size_t index = 0; index < totals->line_count; index++) {
     lp_line_total *line = &totals->lines[index];
@@ -367,10 +382,7 @@ static void sum_sources(lp_totals *totals) {
     if (source->line_count++ == 0) {
       source->lines = line;
     }
-    add(&source->figures.hits, line->figures.hits);
-    source->figures.uncounted |= line->figures.uncounted;
-    add(&source->figures.self_ns, line->figures.self_ns);
-    add(&source->figures.own_ns, line->figures.own_ns);
+    add_line(&source->figures, &line->figures);
   }
 }
 

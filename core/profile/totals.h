@@ -74,7 +74,7 @@ static inline bool lp_lacks_calls(const lp_function_total *total) {
 }
 
 typedef struct lp_source_total {
-  lp_figures figures;   /* its hits, self and own time only */
+  lp_figures figures;   /* without a total or suspended time */
   lp_line_total *lines; /* in rising order, so any for line 0 come first */
   size_t line_count;
 } lp_source_total;

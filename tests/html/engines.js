@@ -39,8 +39,11 @@ function checkFigures(row, expected, programNs) {
   assert.equal(row.ns.total, expected.total_ns);
   assert.equal(row.ns.gc, expected.collector_ns);
   if (expected.total_ns === 0) return;
-  assert.equal(row.allocs, grouped(expected.allocations));
-  assert.equal(row.objects, grouped(expected.live_objects));
+  // What a native function allocates is its caller's.
+  const isScript = (expected.kind ?? "script") === "script";
+  const shown = (count) => (count === 0 && !isScript ? "" : grouped(count));
+  assert.equal(row.allocs, shown(expected.allocations));
+  assert.equal(row.objects, shown(expected.live_objects));
   const percent = parseFloat(row["total-share"].replace(/^~?<?/, ""));
   assert(Math.abs(percent - (100 * expected.total_ns) / programNs) <= 0.1);
 }

@@ -12,7 +12,6 @@ import {
   readRows,
   report,
   scratch,
-  systemIsDark,
   textOf,
   textsOf,
   visit,
@@ -181,20 +180,7 @@ export function navigationTests() {
     for (const key of "hhH") await step(key);
     await page.keyboard.type("/outer\n");
     for (const key of "nnN") await step(key);
-    assert.deepEqual(visited, ["101", "2", "101", "100", "1", "100"]);
-  });
-
-  test("follows the system's theme, and a key", "", async (page) => {
-    const isDark = async () => {
-      const colour = await page.$eval(
-        "body",
-        (body) => getComputedStyle(body).backgroundColor,
-      );
-      return Number(/\d+/.exec(colour)) < 128;
-    };
-    assert.equal(await isDark(), systemIsDark);
-    await page.keyboard.press("t");
-    assert.equal(await isDark(), !systemIsDark);
+    assert.deepEqual(visited, ["101", "2", "101", "1", "100", "1"]);
   });
 
   test("draws and zooms the flame graph", "#flame", async (page) => {
@@ -210,10 +196,10 @@ export function navigationTests() {
     const files = await textsOf(page, ".frame .file");
     assert.deepEqual(files, ["app.py", "app.py", "lib.py", "lib.py"]);
     await page.keyboard.type("/.py");
-    assert.equal(await textOf(page, "output"), "Matches: 100 ms (100.0%)");
+    assert.equal(await textOf(page, "output"), "4 matches: 100 ms (100.0%)");
     await page.keyboard.press("Escape");
     await page.keyboard.type("/inner");
-    assert.equal(await textOf(page, "output"), "Matches: 89.0 ms (89.0%)");
+    assert.equal(await textOf(page, "output"), "2 matches: 89.0 ms (89.0%)");
     assert.equal(await countOf(page, ".frame.match"), 2);
     await click(page, ".frame[title^=outer]");
     assert.deepEqual((await readFrames(page)).slice(2), [

@@ -104,6 +104,30 @@ export function back(page) {
   return navigate(page, () => page.evaluate(() => history.back()));
 }
 
+export function forward(page) {
+  return navigate(page, () => page.evaluate(() => history.forward()));
+}
+
+export function scrollOf(page) {
+  return page.$eval(".scroller", (part) => [part.scrollLeft, part.scrollTop]);
+}
+
+export function scrollTo(page, left, top) {
+  return page.$eval(".scroller", (part, to) => part.scrollTo(...to), [
+    left,
+    top,
+  ]);
+}
+
+// Returns an element's edges in the window, and its middle as `x` and `y`.
+export function boxOf(page, selector) {
+  return page.$eval(selector, (found) => {
+    const { left, right, top, bottom } = found.getBoundingClientRect();
+    const [x, y] = [(left + right) / 2, (top + bottom) / 2].map(Math.round);
+    return { left, right, top, bottom, x, y };
+  });
+}
+
 export function hashOf(page) {
   return page.evaluate(() => location.hash);
 }
@@ -149,7 +173,8 @@ export async function readColumn(page, column, selector) {
 }
 
 // Writes a profile from a call tree. A node is [parent, function, line, self
-// time], and an edge is [caller, line, callee, calls, time].
+// time], and an edge is [caller, line, callee, calls, time]. A function's
+// `memory` has [collection time, bytes, allocations] by line.
 export function writeProfile(name, { functions, nodes, edges, ...rest }) {
   const sites = functions.map(() => new Map([[0, 0]]));
   for (const [, owner, line, selfNs] of nodes) {
@@ -158,6 +183,7 @@ export function writeProfile(name, { functions, nodes, edges, ...rest }) {
   const isNative = (index) => functions[index].source === undefined;
   const isUncounted = (index) => functions[index].uncounted === true;
   const hits = (index, line) => Number(line > 0 && !isUncounted(index));
+  const memory = (index, line) => functions[index].memory?.[line] ?? [0, 0, 0];
   const profile = {
     ...{ format: "lineprof", version: 1, command: "app", runtime: "Test" },
     ...{ engine: "test", clock: "wall", runs: 1, incomplete: 0, notes: [] },
@@ -169,10 +195,15 @@ export function writeProfile(name, { functions, nodes, edges, ...rest }) {
       ...{ name, source, first_line: line, last_line: line },
       uncounted: Number(isUncounted(index)),
       ...{ identity: index.toString(16), instructions: [], operands: [] },
-      kind: isNative(index) ? "native" : "script",
+      kind: functions[index].kind ?? (isNative(index) ? "native" : "script"),
       sites: [...sites[index]]
         .sort(([left], [right]) => left - right)
-        .flatMap(([at, selfNs]) => [at, hits(index, at), selfNs, 0, 0, 0]),
+        .flatMap(([at, selfNs]) => [
+          at,
+          hits(index, at),
+          selfNs,
+          ...memory(index, at),
+        ]),
     })),
     nodes: nodes.flatMap(([parent, owner, line, selfNs]) => [
       parent,
@@ -190,7 +221,7 @@ export function writeProfile(name, { functions, nodes, edges, ...rest }) {
       0,
       ns,
       ns,
-      isNative(callee) ? ns : 0,
+      isNative(callee) && !functions[callee].kind ? ns : 0,
     ]),
     ...rest,
   };

@@ -8,6 +8,7 @@
 #include "report/header.h"
 #include "report/html/data.h"
 #include "report/html/spans.h"
+#include "report/meanings.h"
 
 /* The last four are left out in pairs where they are zero. */
 static void put_figures(lp_sink *sink, const lp_figures *figures) {
@@ -103,6 +104,10 @@ static void put_function(lp_report *report, size_t index) {
   lp_html_integer(sink, ",", function->first_line);
   put_figures(sink, &report->totals.functions[index].figures);
   put_calls(report, (int)index, report->totals.functions[index].calls);
+  const char *meaning = lp_meaning_of(function);
+  if (meaning != NULL) {
+    lp_html_text(sink, ",", meaning);
+  }
 }
 
 /* A line that is filtered out keeps its index, and nothing else. */

@@ -22,8 +22,9 @@ endforeach()
 list(TRANSFORM libraries PREPEND "${LINEPROF_CODEMIRROR}/")
 
 # Each module comes after those that it imports.
-set(modules dom profile numbers route rows columns links highlight tables calls
-            listing source frames flame summary spans main)
+set(modules dom profile numbers route visits theme rows cursor layout columns
+            links highlight tables calls listing source frames search flame
+            summary spans main)
 list(TRANSFORM modules REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/page/\\0.js")
 
 set(template "${CMAKE_CURRENT_LIST_DIR}/page/page.html")

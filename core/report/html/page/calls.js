@@ -26,8 +26,8 @@ function describeCalls({ all, tail, recursive }) {
 }
 
 /** @param {Routine} routine */
-export function describeRoutine({ figures, calls }) {
-  const parts = [describeCalls(calls)];
+export function describeRoutine({ figures, calls, meaning }) {
+  const parts = [meaning, describeCalls(calls)];
   if (figures.totalNs > 0) {
     parts.push(`total ${describeTime(figures.totalNs)}`);
     parts.push(`self ${describeTime(figures.selfNs)}`);
@@ -47,6 +47,7 @@ export function callLabel({ routine, line, calls }, side) {
     element("span", "faint", side === "caller" ? "↑ from " : "→ "),
     routine ? routineLabel(routine, line) : "the host",
     element("span", "faint", counts && ` · ${counts}`),
+    element("span", "faint", routine?.meaning ? ` · ${routine.meaning}` : ""),
   );
 }
 
@@ -67,7 +68,7 @@ export function routineView(settings) {
     .figure("time", `time ${run.unit}`, (item) => item.call.timeNs, timeCell)
     .text(
       "callers and callees",
-      "minmax(60ch, 1fr)",
+      "minmax(50ch, 1fr)",
       () => "",
       (item) => callLabel(item.call, item.isCaller ? "caller" : "callee"),
     );
@@ -75,7 +76,7 @@ export function routineView(settings) {
     (index) => columns.row((column) => column.cell(items[index])),
     1000,
   );
-  columns.layOut(list.content);
+  columns.layOut(list.content, 50);
   list.content.prepend(columns.captions());
   list.reset(items.length);
   const toolbar = element(

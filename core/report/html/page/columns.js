@@ -1,5 +1,6 @@
 // The columns of figures, and the rows that are made of them.
 import { element } from "./dom.js";
+import { setLayout } from "./layout.js";
 import {
   formatBytes,
   formatCount,
@@ -69,6 +70,12 @@ function countCell(count, format = formatCount) {
 function liveCell(amount, format) {
   const sign = amount < 0 ? "-" : amount > 0 && run.isInterval ? "+" : "";
   return countCell(Math.abs(amount), (size) => sign + format(size));
+}
+
+function unmeasuredCell() {
+  const cell = element("span", "figure");
+  cell.title = "Counted on the line that called it, if there was one";
+  return cell;
 }
 
 /**
@@ -162,55 +169,64 @@ export class Columns {
     );
   }
 
-  /** The share of the self time that was in compiled code. */
-  compiled() {
+  /**
+   * The share of the self time that was in compiled code.
+   * @param {(item: Item) => boolean} isScript the others have no such code
+   */
+  compiled(isScript = () => true) {
     if (!run.hasCompiler) return this;
     return this.figure(
       "compiled",
       "compiled",
       ({ figures }) => figures.compiledNs / (figures.selfNs || 1),
       (share, item) =>
-        timedCell(item.figures.selfNs, `${(share * 100).toFixed(1)}%`),
+        isScript(item)
+          ? timedCell(item.figures.selfNs, `${(share * 100).toFixed(1)}%`)
+          : element("span", ""),
     );
   }
 
-  memory() {
-    if (run.hasCollector) {
-      const value = (/** @type {Item} */ item) => item.figures.collectorNs;
-      this.figure("gc", `gc ${run.unit}`, value, timeCell, 7);
-    }
+  /**
+   * @param {(item: Item) => boolean} isScript the others have a figure only for
+   *   what they did while no script was on the stack
+   */
+  memory(isScript = () => true) {
+    /**
+     * @param {string} key
+     * @param {string} caption
+     * @param {Exclude<keyof Figures, "uncounted">} name
+     * @param {(value: number) => HTMLElement} show
+     * @param {number} [least]
+     */
+    const add = (key, caption, name, show, least) =>
+      this.figure(
+        key,
+        caption,
+        (item) => item.figures[name],
+        (value, item) =>
+          value !== 0 || isScript(item) ? show(value) : unmeasuredCell(),
+        least,
+      );
+    if (run.hasCollector)
+      add("gc", `gc ${run.unit}`, "collectorNs", timeCell, 7);
     if (!run.hasAllocations) return this;
-    this.figure(
-      "bytes",
-      "bytes",
-      (item) => item.figures.bytes,
-      (bytes) => countCell(bytes, formatBytes),
-      8,
-    ).figure(
-      "allocs",
-      "allocs",
-      (item) => item.figures.allocations,
-      (count) => countCell(count),
-    );
+    add("bytes", "bytes", "bytes", (size) => countCell(size, formatBytes), 8);
+    add("allocs", "allocs", "allocations", (count) => countCell(count));
     if (!run.hasLive) return this;
-    return this.figure(
-      "live",
-      "live",
-      (item) => item.figures.liveBytes,
-      (bytes) => liveCell(bytes, formatBytes),
-      9,
-    ).figure(
-      "objects",
-      "objects",
-      (item) => item.figures.liveObjects,
-      (count) => liveCell(count, formatCount),
+    add("live", "live", "liveBytes", (size) => liveCell(size, formatBytes), 9);
+    add("objects", "objects", "liveObjects", (count) =>
+      liveCell(count, formatCount),
     );
+    return this;
   }
 
-  /** @param {HTMLElement} table the rows' container */
-  layOut(table) {
-    const widths = this.list.map((column) => column.width);
-    table.style.setProperty("--columns", widths.join(" "));
+  /**
+   * @param {HTMLElement} table the rows' container
+   * @param {number} textRoom characters to keep in sight for the text columns
+   * @param {string} [lead] the key of a figure to keep in sight
+   */
+  layOut(table, textRoom, lead) {
+    setLayout(table, { tracks: this.list, textRoom, lead });
     table.role = "table";
   }
 
@@ -222,6 +238,7 @@ export class Columns {
       const cell = makeCell(column) ?? element("span", "");
       cell.role ??= "cell";
       cell.dataset.column = column.key;
+      cell.style.order = `var(--place-${row.children.length})`;
       row.append(cell);
     }
     return row;

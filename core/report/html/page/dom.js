@@ -77,6 +77,48 @@ export function searchBox(label, value, onInput) {
 }
 
 /**
+ * Tells the reader that an address names something that is not there.
+ * @param {string} text
+ */
+export function notice(text) {
+  return Object.assign(element("p", "caveat notice", text), { role: "alert" });
+}
+
+/**
+ * A path that loses its start, and not its file's name, if it is too long.
+ * @param {Child} path
+ */
+export function pathLabel(path) {
+  return element("span", "path", element("bdi", "", path));
+}
+
+/**
+ * Whether a click on a link asks for no other tab or window.
+ * @param {MouseEvent} event
+ */
+export function isPlainClick({ ctrlKey, metaKey, shiftKey, altKey }) {
+  return !(ctrlKey || metaKey || shiftKey || altKey);
+}
+
+/**
+ * Scrolls to a height, and pads the content if it has become too short for it.
+ * @param {HTMLElement} scroller
+ * @param {number} scrollTop
+ */
+export function holdScroll(scroller, scrollTop) {
+  const strut = element("div", "strut");
+  strut.style.top = `calc(${scrollTop}px + 100% - 1px)`;
+  scroller.prepend(strut);
+  scroller.scrollTop = scrollTop;
+}
+
+/** @param {Element | undefined} row has its first link or button clicked */
+export function followRow(row) {
+  const target = row?.querySelector("a, button");
+  if (target instanceof HTMLElement) target.click();
+}
+
+/**
  * Returns a test for plain text in any letter case.
  * @param {string} query
  * @returns {(text: string) => boolean}

@@ -4,19 +4,25 @@ import {
   button,
   checkbox,
   element,
-  matcher,
+  holdScroll,
+  notice,
   searchBox,
   visible,
 } from "./dom.js";
-import { levelsOf, makeFrames, timeWithin } from "./frames.js";
+import { levelsOf, makeFrames, pathTo } from "./frames.js";
 import { placeName, routineAddress, routineLink } from "./links.js";
-import { describeTime, formatShare } from "./numbers.js";
+import { describeTime, formatCount, formatShare } from "./numbers.js";
 import { addressWith, remember } from "./route.js";
 import { RowList } from "./rows.js";
+import { searchFrames } from "./search.js";
 
 /** @typedef {import("./frames.js").Frame} Frame */
 
 const narrowestShare = 1 / 1000;
+
+// A pointer that only passes over frames, as on its way to the link in the
+// details, must not change them.
+const restMilliseconds = 150;
 
 /** @type {Map<boolean, Frame[]>} */
 const framesByGrouping = new Map();
@@ -34,13 +40,16 @@ function hueOf(routine) {
 }
 
 export class FlameView {
-  title = "flame graph";
   #byLine;
   #frames;
   #top;
   #chosen;
-  #levels;
+  /** @type {Frame[][]} */
+  #levels = [];
   #query = "";
+  /** @type {Set<Frame>} */
+  #matches = new Set();
+  #restTimer = 0;
   #status = element("output", "faint spacer");
   #details = element("div", "details");
 
@@ -50,26 +59,51 @@ export class FlameView {
     this.#frames =
       framesByGrouping.get(this.#byLine) ?? makeFrames(this.#byLine);
     framesByGrouping.set(this.#byLine, this.#frames);
-    this.#top = this.#frames[Number(settings.get("zoom"))] ?? this.#frames[0];
-    this.#chosen = this.#top;
-    this.#levels = levelsOf(this.#top, this.#top.totalNs * narrowestShare);
+    const top = this.#frames[Number(settings.get("zoom"))];
+    this.#top = this.#chosen = top ?? this.#frames[0];
 
     this.list = new RowList((depth) => this.#row(depth), 0);
     this.list.content.classList.add("flame");
-    this.list.content.onmouseleave = () => this.#describe(this.#chosen);
     this.#details.role = "status";
     this.#find(settings.get("find") ?? "");
     this.#describe(this.#top);
-    this.parts = [this.#toolbar(), this.#details, this.list.element];
+    const missing = "This report has no such frame, so here are all of them.";
+    const notices = top ? [] : [notice(missing)];
+    this.parts = [
+      this.#toolbar(),
+      ...notices,
+      this.#details,
+      this.list.element,
+    ];
     this.keys = this.#keys();
   }
 
-  onShown() {
-    this.list.reveal(this.#top.depth + 10);
+  get title() {
+    const zoom = this.#top.routine ? ` of ${this.#nameOf(this.#top)}` : "";
+    return `flame graph${zoom}`;
+  }
+
+  /**
+   * A zoom moves no frame up or down, so that a second click finds the same.
+   * @param {import("./route.js").Departure} [left]
+   */
+  onShown(left) {
+    const before = left?.view;
+    if (left && before instanceof FlameView && this.#holds(before.#chosen)) {
+      holdScroll(this.list.element, left.scrollTop);
+      this.#mark(before.#chosen);
+    } else {
+      this.list.reveal(this.#top.depth + 10);
+    }
+  }
+
+  /** @param {Frame} frame is the top or one of its callees, at any depth */
+  #holds(frame) {
+    return pathTo(frame)[this.#top.depth] === this.#top;
   }
 
   #keys() {
-    const down = () => this.#choose(this.#chosen.children[0]);
+    const down = () => this.#choose(this.#firstCallee());
     const up = () => this.#choose(this.#chosen.parent);
     return {
       ArrowDown: down,
@@ -80,6 +114,8 @@ export class FlameView {
       ArrowRight: () => this.#moveAlong(1),
       Enter: () => this.#zoom(this.#chosen),
       Escape: () => this.#zoom(this.#frames[0]),
+      n: () => this.stepMatches(1),
+      N: () => this.stepMatches(-1),
       s: () => this.#openSource(this.#chosen),
     };
   }
@@ -98,7 +134,13 @@ export class FlameView {
     return element(
       "div",
       "toolbar",
-      ...[search, this.#status, element("span", "faint", hint), lines, reset],
+      ...[
+        search,
+        this.#status,
+        element("span", "faint hint", hint),
+        lines,
+        reset,
+      ],
     );
   }
 
@@ -108,20 +150,31 @@ export class FlameView {
     return this.#byLine && line > 0 ? `${routine.name}:${line}` : routine.name;
   }
 
-  /** @param {Frame} frame */
-  #matches(frame) {
-    if (!this.#query || !frame.routine) return false;
-    const path = frame.routine.source?.path ?? "";
-    return matcher(this.#query)(`${this.#nameOf(frame)} ${path}`);
-  }
-
   /** @param {string} query */
   #find(query) {
+    const { frames, timeNs } = searchFrames(this.#top, query);
     this.#query = query;
-    const timeNs = timeWithin(this.#frames, (frame) => this.#matches(frame));
-    const found = timeNs > 0 ? `Matches: ${describeTime(timeNs)}` : "No match";
-    this.#status.value = query && found;
+    this.#matches = frames;
+    const count = `${formatCount(frames.size)} match${frames.size === 1 ? "" : "es"}`;
+    const found = frames.size > 0 ? count : "No match";
+    const where = this.#top.routine ? " in this zoom" : "";
+    const time = frames.size > 0 ? `: ${describeTime(timeNs)}` : "";
+    this.#status.value = query && found + where + time;
     this.list.content.classList.toggle("searching", query !== "");
+    this.#layOut();
+  }
+
+  /** @param {-1 | 1} step */
+  stepMatches(step) {
+    const matches = [...this.#matches];
+    const place = matches.indexOf(this.#chosen);
+    const next = place < 0 ? Math.min(0, step) : place + step;
+    this.#choose(matches.at(next % matches.length));
+  }
+
+  #layOut() {
+    const leastNs = this.#top.totalNs * narrowestShare;
+    this.#levels = levelsOf(this.#top, leastNs, this.#chosen);
     this.list.reset(this.#levels.length);
   }
 
@@ -156,11 +209,28 @@ export class FlameView {
     if (routine) box.style.setProperty("--hue", String(hueOf(routine)));
     box.classList.toggle("above", above);
     box.classList.toggle("filtered", routine?.shown === false);
-    box.classList.toggle("match", this.#matches(frame));
+    box.classList.toggle("match", this.#matches.has(frame));
     box.classList.toggle("chosen", frame === this.#chosen);
-    box.onmousemove = () => this.#describe(frame);
-    box.onclick = () => this.#zoom(frame);
+    this.#listen(box, frame);
     return box;
+  }
+
+  /**
+   * @param {HTMLElement} box
+   * @param {Frame} frame
+   */
+  #listen(box, frame) {
+    const stopWaiting = () => clearTimeout(this.#restTimer);
+    const rest = () => box.isConnected && this.#mark(frame);
+    box.onmousemove = () => {
+      stopWaiting();
+      this.#restTimer = setTimeout(rest, restMilliseconds);
+    };
+    box.onmouseleave = stopWaiting;
+    box.onclick = () => {
+      this.#mark(frame);
+      this.#zoom(frame);
+    };
   }
 
   /** @param {Frame} frame */
@@ -172,20 +242,34 @@ export class FlameView {
       element("b", "", this.#nameOf(frame)),
       routine && place ? routineLink(place, routine, line) : "",
       element("span", "", totalNs > 0 ? times : "No time was recorded."),
+      element("span", "faint", routine?.meaning ?? ""),
     );
   }
 
-  /** @param {Frame | undefined} frame */
-  #choose(frame) {
-    if (!frame || !this.#levels[frame.depth]?.includes(frame)) return;
+  /** @param {Frame} frame becomes the chosen one, without scrolling */
+  #mark(frame) {
     const { content } = this.list;
+    clearTimeout(this.#restTimer);
     content.querySelector(".chosen")?.classList.remove("chosen");
     this.#chosen = frame;
-    this.list.reveal(frame.depth);
+    if (!this.#levels[frame.depth]?.includes(frame)) this.#layOut();
     content
       .querySelector(`[data-frame="${frame.id}"]`)
       ?.classList.add("chosen");
     this.#describe(frame);
+  }
+
+  /** @param {Frame | undefined} frame */
+  #choose(frame) {
+    if (!frame) return;
+    this.#mark(frame);
+    this.list.reveal(frame.depth);
+  }
+
+  /** Above the top, the only callee in sight is the one that leads to it. */
+  #firstCallee() {
+    const { depth, children } = this.#chosen;
+    return depth < this.#top.depth ? this.#levels[depth + 1][0] : children[0];
   }
 
   /** @param {number} step */

@@ -8,6 +8,7 @@ import { nodes, routines } from "./profile.js";
  * @property {Frame} [parent]
  * @property {import("./profile.js").Routine} [routine] none for the root
  * @property {number} line of its lines, the one with the most time
+ * @property {number[]} nodes those of the profile that it stands for
  * @property {number} depth
  * @property {number} startNs its left edge
  * @property {number} totalNs
@@ -16,7 +17,7 @@ import { nodes, routines } from "./profile.js";
  */
 
 /** Returns the time of each of the profile's nodes with all that it called. */
-function nodeTotals() {
+function sumNodes() {
   const totals = new Float64Array(nodes.length);
   for (let index = nodes.length - 1; index >= 0; index--) {
     const [parent, , , selfNs] = nodes[index];
@@ -24,6 +25,26 @@ function nodeTotals() {
     if (parent >= 0) totals[parent] += totals[index];
   }
   return totals;
+}
+
+export const nodeTotals = sumNodes();
+
+/**
+ * A line has a node for each line of the caller that led to it.
+ * @param {Frame} frame
+ */
+function costliestLine(frame) {
+  /** @type {Map<number, number>} */
+  const sums = new Map();
+  let costliest = 0;
+  for (const index of frame.nodes) {
+    const line = nodes[index][2];
+    if (line === 0) continue;
+    const sumNs = (sums.get(line) ?? 0) + nodeTotals[index];
+    sums.set(line, sumNs);
+    if (sumNs > (sums.get(costliest) ?? 0)) costliest = line;
+  }
+  return costliest;
 }
 
 /**
@@ -38,6 +59,7 @@ function addFrame(frames, parent, routine) {
     parent,
     routine,
     line: 0,
+    nodes: [],
     depth: parent ? parent.depth + 1 : 0,
     startNs: 0,
     totalNs: 0,
@@ -53,6 +75,7 @@ function addFrame(frames, parent, routine) {
 function placeFrames(frames) {
   for (const frame of frames) {
     let { startNs } = frame;
+    frame.line = costliestLine(frame);
     frame.children.sort((a, b) => b.totalNs - a.totalNs);
     for (const child of frame.children) {
       child.startNs = startNs;
@@ -69,14 +92,12 @@ export function makeFrames(byLine) {
   /** @type {Frame[]} */
   const frames = [];
   const root = addFrame(frames);
-  const totals = nodeTotals();
   /** @type {Map<string, Frame>} */
   const known = new Map();
   /** @type {Frame[]} */
   const ofNode = new Array(nodes.length);
-  const lineNs = new Float64Array(nodes.length + 1);
   nodes.forEach(([above, routine, line, selfNs], index) => {
-    const totalNs = totals[index];
+    const totalNs = nodeTotals[index];
     if (totalNs === 0) return;
     const parent = above < 0 ? root : ofNode[above];
     const key = `${parent.id} ${routine} ${byLine ? line : 0}`;
@@ -86,51 +107,40 @@ export function makeFrames(byLine) {
     frame.selfNs += selfNs;
     frame.totalNs += totalNs;
     if (parent === root) root.totalNs += totalNs;
-    if (totalNs > lineNs[frame.id]) {
-      lineNs[frame.id] = totalNs;
-      frame.line = line;
-    }
+    frame.nodes.push(index);
   });
   placeFrames(frames);
   return frames;
 }
 
 /**
- * Returns the frames to draw at each depth, from left to right: `top` with its
- * callers, and those of its callees that are wide enough.
- * @param {Frame} top
- * @param {number} leastNs
+ * Returns a frame with its callers, the root first.
+ * @param {Frame} frame
  */
-export function levelsOf(top, leastNs) {
-  /** @type {Frame[][]} */
-  const levels = [];
-  for (let frame = top.parent; frame; frame = frame.parent)
-    levels.push([frame]);
-  levels.reverse();
-  for (let level = [top]; level.length > 0; ) {
-    levels.push(level);
-    level = level.flatMap((frame) =>
-      frame.children.filter((child) => child.totalNs >= leastNs),
-    );
-  }
-  return levels;
+export function pathTo(frame) {
+  const path = [frame];
+  for (let above = frame.parent; above; above = above.parent) path.push(above);
+  return path.reverse();
 }
 
 /**
- * Returns the time in frames that match, with nested ones counted once.
- * @param {Frame[]} frames
- * @param {(frame: Frame) => boolean} matches
+ * Returns the frames to draw at each depth, from left to right: `top` with its
+ * callers, and those of its callees that are wide enough or lead to `chosen`.
+ * @param {Frame} top
+ * @param {number} leastNs
+ * @param {Frame} chosen
  */
-export function timeWithin(frames, matches) {
-  const covered = new Uint8Array(frames.length);
-  let timeNs = 0;
-  for (const frame of frames) {
-    if (frame.parent && covered[frame.parent.id]) {
-      covered[frame.id] = 1;
-    } else if (matches(frame)) {
-      covered[frame.id] = 1;
-      timeNs += frame.totalNs;
-    }
+export function levelsOf(top, leastNs, chosen) {
+  const levels = pathTo(top)
+    .slice(0, -1)
+    .map((frame) => [frame]);
+  const wanted = pathTo(chosen);
+  /** @param {Frame} frame */
+  const isDrawn = (frame) =>
+    frame.totalNs >= leastNs || wanted[frame.depth] === frame;
+  for (let level = [top]; level.length > 0;) {
+    levels.push(level);
+    level = level.flatMap((frame) => frame.children.filter(isDrawn));
   }
-  return timeNs;
+  return levels;
 }

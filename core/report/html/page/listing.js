@@ -78,12 +78,11 @@ export class Listing {
       .share("total")
       .compiled()
       .memory()
-      .figure(
+      .text(
         "line",
-        "line",
-        () => last,
-        () => element("span", ""),
-        `${last}`.length + 1,
+        `${Math.max(4, `${last}`.length) + 4}ch`,
+        () => "",
+        () => "",
       )
       .text(
         "source",
@@ -153,6 +152,29 @@ export class Listing {
       this.entries.push({ kind: side, call, above });
     }
     if (!whole) this.entries.push({ kind: "more", side, calls, above });
+  }
+
+  /**
+   * Returns the number of the line that a row shows or belongs to.
+   * @param {number} index into the entries
+   */
+  lineAt(index) {
+    for (let at = Math.max(0, index); at < this.entries.length; at++) {
+      const entry = this.entries[at];
+      if (entry.kind === "text" && entry.number > 0) return entry.number;
+      if ("above" in entry && entry.above > 0) return entry.above;
+    }
+    return undefined;
+  }
+
+  /**
+   * Returns the index of a line's row, or -1.
+   * @param {number | undefined} number
+   */
+  indexOf(number) {
+    return this.entries.findIndex(
+      (entry) => entry.kind === "text" && entry.number === number,
+    );
   }
 
   /** @param {number} index into the entries */

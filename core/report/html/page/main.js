@@ -1,7 +1,8 @@
 // Shows the view that the address names, and hands it the keyboard.
 import { routineView } from "./calls.js";
-import { element, link, part, visible } from "./dom.js";
+import { element, isPlainClick, link, part, visible } from "./dom.js";
 import { FlameView } from "./flame.js";
+import { fitTables } from "./layout.js";
 import { formatCountOf } from "./numbers.js";
 import { run, spanSeries } from "./profile.js";
 import { currentRoute } from "./route.js";
@@ -9,6 +10,8 @@ import { sourceView } from "./source.js";
 import { spansView } from "./spans.js";
 import { caveats, summaryView } from "./summary.js";
 import { lineTable, routineTable, sourceTable, tableView } from "./tables.js";
+import { startTheme, switchTheme } from "./theme.js";
+import { beginVisit, earlierVisit, leaveVisit, resumeVisit } from "./visits.js";
 
 /** @typedef {import("./route.js").View} View */
 
@@ -28,13 +31,7 @@ if (spanSeries.length === 0) part('nav a[href="#spans"]').remove();
 const tabs = Array.from(part("nav").querySelectorAll("a"));
 const help = /** @type {HTMLDialogElement} */ (part("#help"));
 
-/**
- * Where the reader was in each entry of the history, for Back and Forward.
- * @type {Map<number, {top: number, cursor: number}>}
- */
-const positions = new Map();
-
-/** @type {{view: View, entry: number} | undefined} */
+/** @type {import("./visits.js").Visit | undefined} */
 let showing;
 
 /** @returns {View} */
@@ -49,40 +46,40 @@ function missingView() {
   return { title: "not found", parts: [page] };
 }
 
-function savePosition() {
-  if (!showing) return;
-  const cursor = showing.view.list?.cursor ?? -1;
-  positions.set(showing.entry, { top: part(".scroller").scrollTop, cursor });
-}
-
-function show() {
-  savePosition();
+function makeView() {
   const { name, settings } = currentRoute();
   const found = Object.hasOwn(views, name) ? views[name](settings) : undefined;
-  const view = found ?? missingView();
-  if (history.state === null) history.replaceState(Math.random(), "");
-  showing = { view, entry: history.state };
-  document.title = visible(`${view.title} · ${run.command} · lineprof`);
+  return found ?? missingView();
+}
+
+function showTitle() {
+  const title = showing?.view.title;
+  document.title = visible(`${title} · ${run.command} · lineprof`);
+}
+
+/** @param {View} view */
+function mount(view) {
+  const { name } = currentRoute();
   for (const tab of tabs) {
     tab.ariaCurrent = tab.hash === `#${name}` ? "page" : null;
   }
   part("main").replaceChildren(...view.parts);
-  part("main").dataset.view = name;
-
-  const position = positions.get(showing.entry);
-  if (position) {
-    part(".scroller").scrollTop = position.top;
-    view.list?.mark(position.cursor);
-  } else {
-    view.onShown?.();
-    view.list?.draw();
-  }
-  part(".scroller").focus({ preventScroll: true });
+  showTitle();
+  fitTables();
 }
 
-function switchTheme() {
-  const { dataset } = document.documentElement;
-  dataset.theme = dataset.theme === "dark" ? "light" : "dark";
+function show() {
+  if (showing?.entry === history.state) return;
+  const left = showing && {
+    view: showing.view,
+    scrollTop: part(".scroller").scrollTop,
+  };
+  if (showing) leaveVisit(showing);
+  const earlier = earlierVisit();
+  showing = earlier ?? beginVisit(makeView());
+  mount(showing.view);
+  if (!earlier) showing.view.onShown?.(left);
+  resumeVisit(showing);
 }
 
 /** @type {Record<string, () => void>} */
@@ -97,11 +94,25 @@ const pageKeys = {
   t: switchTheme,
 };
 
+/**
+ * Each leaves the search box, so that the next key is the view's.
+ * @param {KeyboardEvent} event
+ */
+function searchActionFor({ key, shiftKey, isComposing }) {
+  if (isComposing || !["Enter", "Escape", "ArrowDown"].includes(key)) {
+    return undefined;
+  }
+  return () => {
+    part(".scroller").focus({ preventScroll: true });
+    if (key === "Enter") showing?.view.stepMatches?.(shiftKey ? -1 : 1);
+  };
+}
+
 /** @param {KeyboardEvent} event */
-function actionFor({ key, target }) {
+function actionFor(event) {
+  const { key, target } = event;
   if (target instanceof HTMLInputElement && target.type === "search") {
-    const leaves = ["Enter", "Escape", "ArrowDown"].includes(key);
-    return leaves ? () => part(".scroller").focus() : undefined;
+    return searchActionFor(event);
   }
   const isControl = target instanceof Element && target.matches("a, button");
   if (key === "Enter" && isControl) return undefined;
@@ -121,18 +132,24 @@ function onKey(event) {
  * A link to the present address changes nothing, yet its line may be far off.
  * @param {MouseEvent} event
  */
-function onClick({ target, defaultPrevented }) {
+function onClick(event) {
+  const { target, defaultPrevented } = event;
   const isHere =
     target instanceof HTMLAnchorElement && target.hash === location.hash;
-  if (isHere && !defaultPrevented) showing?.view.onShown?.();
+  if (!isHere || defaultPrevented || !isPlainClick(event)) return;
+  event.preventDefault();
+  showing?.view.onShown?.();
+  part(".scroller").focus({ preventScroll: true });
+}
+
+/** @param {FocusEvent} event */
+function onFocus({ target }) {
+  if (showing && target instanceof HTMLElement) showing.focused = target;
 }
 
 function start() {
-  const dark = matchMedia("(prefers-color-scheme: dark)");
-  dark.onchange = () => {
-    document.documentElement.dataset.theme = dark.matches ? "dark" : "light";
-  };
-  dark.dispatchEvent(new Event("change"));
+  startTheme();
+  history.scrollRestoration = "manual";
   part("#command").textContent = visible(run.command);
   part("#caveats").textContent = formatCountOf(caveats.length, "note");
   part("#caveats").hidden = caveats.length === 0;
@@ -141,7 +158,11 @@ function start() {
   part("#close-help").onclick = () => help.close();
   addEventListener("keydown", onKey);
   addEventListener("click", onClick);
-  addEventListener("hashchange", show);
+  part("main").addEventListener("focusin", onFocus);
+  addEventListener("resize", fitTables);
+  addEventListener("remembered", showTitle);
+  // Unlike hashchange, this also comes between two entries of one address.
+  addEventListener("popstate", show);
   show();
 }
 

@@ -37,6 +37,7 @@ import { part } from "./dom.js";
  * @property {number} id
  * @property {string} name
  * @property {string} kind
+ * @property {string} [meaning] of a name that is not the program's own
  * @property {boolean} shown
  * @property {Source | undefined} source
  * @property {number} firstLine
@@ -88,7 +89,7 @@ import { part } from "./dom.js";
  * @typedef {object} Data
  * @property {Run} run
  * @property {[string, string, boolean, number[], string[]][]} sources
- * @property {[string, string, boolean, number, number, number[], number[]][]} functions
+ * @property {[string, string, boolean, number, number, number[], number[], string?][]} functions
  * @property {([] | LineRow)[]} lines
  * @property {[number, number, number, number, number[]][]} edges
  * @property {[parent: number, routine: number, line: number, selfNs: number][]} nodes
@@ -127,12 +128,13 @@ const sources = data.sources.map(([path, brief, shown, row, text]) => {
 });
 
 export const routines = data.functions.map((row, id) => {
-  const [name, kind, shown, source, firstLine, figures, calls] = row;
+  const [name, kind, shown, source, firstLine, figures, calls, meaning] = row;
   /** @type {Routine} */
   const routine = {
     id,
     name,
     kind,
+    meaning,
     shown,
     source: sources[source],
     firstLine,
@@ -146,8 +148,9 @@ export const routines = data.functions.map((row, id) => {
 
 const allLines = data.lines.map((row) => {
   if (row.length === 0) return undefined;
-  const [owner, number, figures, callees, ...aborts] =
-    /** @type {LineRow} */ (row);
+  const [owner, number, figures, callees, ...aborts] = /** @type {LineRow} */ (
+    row
+  );
   const routine = routines[owner];
   /** @type {Line} */
   const line = {

@@ -7,7 +7,11 @@
  * @property {Node[]} parts
  * @property {import("./rows.js").RowList} [list]
  * @property {Record<string, () => void>} [keys]
- * @property {() => void} [onShown] runs once the parts have their sizes
+ * @property {(step: -1 | 1) => void} [stepMatches] goes on to a match
+ * @property {(left?: Departure) => void} [onShown] runs once the parts have
+ *   their sizes, except on a return through the history
+ *
+ * @typedef {{view: View, scrollTop: number}} Departure where the reader was
  */
 
 export function currentRoute() {
@@ -44,4 +48,5 @@ export function addressWith(changes) {
  */
 export function remember(changes) {
   history.replaceState(history.state, "", addressWith(changes));
+  dispatchEvent(new Event("remembered"));
 }

@@ -1,6 +1,6 @@
 // A scrolling list that builds only the rows near the window, so that its cost
 // does not follow its length.
-import { element } from "./dom.js";
+import { element, followRow } from "./dom.js";
 
 const rowHeight = 22; // --row-height in page.css
 const blockRows = 40;
@@ -31,11 +31,13 @@ export class RowList {
 
   /** @param {number} count of the rows, all of which may have changed */
   reset(count) {
+    const { scrollLeft } = this.element;
     this.count = count;
     this.#blocks.clear();
     this.#body.style.height = `${count * rowHeight}px`;
     this.#body.replaceChildren();
     this.draw();
+    this.element.scrollLeft = scrollLeft;
   }
 
   draw() {
@@ -105,6 +107,28 @@ export class RowList {
     this.mark(index);
   }
 
+  /** Returns the cursor's row if it is in sight, or else the first that is. */
+  get rowInSight() {
+    const { scrollTop, clientHeight } = this.element;
+    const first = Math.ceil(scrollTop / rowHeight);
+    const seen =
+      this.cursor >= first && this.cursor < first + clientHeight / rowHeight;
+    return seen ? this.cursor : first;
+  }
+
+  /**
+   * Takes new rows, and keeps one of them where it was in the window.
+   * @param {number} count
+   * @param {number} from that row's old index
+   * @param {number} to its new one
+   */
+  resetAround(count, from, to) {
+    const { scrollTop } = this.element;
+    this.reset(count);
+    this.element.scrollTop = scrollTop + (to - from) * rowHeight;
+    this.draw();
+  }
+
   /** @param {number} index comes into view by the least scrolling */
   reveal(index) {
     const { scrollTop, clientHeight } = this.element;
@@ -118,26 +142,18 @@ export class RowList {
    * A cursor that was scrolled out of sight starts again at the top row.
    * @param {number} step
    */
-  #move(step) {
-    const { scrollTop, clientHeight } = this.element;
-    const first = Math.ceil(scrollTop / rowHeight);
-    const seen =
-      this.cursor >= first && this.cursor < first + clientHeight / rowHeight;
-    const wanted = seen ? this.cursor + step : first;
+  move(step) {
+    const from = this.rowInSight;
+    const wanted = from === this.cursor ? from + step : from;
     this.mark(Math.max(0, Math.min(this.count - 1, wanted)));
     this.reveal(this.cursor);
     this.focus();
   }
 
-  #follow() {
-    const target = this.row(this.cursor)?.querySelector("a, button");
-    if (target instanceof HTMLElement) target.click();
-  }
-
   get keys() {
-    const down = () => this.#move(1);
-    const up = () => this.#move(-1);
-    const Enter = () => this.#follow();
+    const down = () => this.move(1);
+    const up = () => this.move(-1);
+    const Enter = () => followRow(this.row(this.cursor));
     return { ArrowDown: down, j: down, ArrowUp: up, k: up, Enter };
   }
 }

@@ -1,5 +1,15 @@
 // The view of one file, and the ways to move about in it.
-import { button, checkbox, element, link, matcher, searchBox } from "./dom.js";
+import {
+  button,
+  checkbox,
+  element,
+  isPlainClick,
+  link,
+  matcher,
+  notice,
+  pathLabel,
+  searchBox,
+} from "./dom.js";
 import { sourceAddress } from "./links.js";
 import { heatOf, Listing } from "./listing.js";
 import { describeTime, formatCountOf } from "./numbers.js";
@@ -18,6 +28,7 @@ class SourceView {
   /** @type {number[]} */
   #matches = [];
   #status = element("output", "faint");
+  #notices = element("div", "");
 
   /**
    * @param {import("./profile.js").Source} source
@@ -35,38 +46,67 @@ class SourceView {
     this.#listing.showsCalls = !settings.has("plain");
     this.#listing.build();
 
-    this.title = source.brief + (this.#line > 0 ? `:${this.#line}` : "");
     this.list = new RowList((index) => this.#row(index), 600);
-    this.#listing.columns.layOut(this.list.content);
+    this.#listing.columns.layOut(this.list.content, 52);
     this.list.content.classList.add("listing");
     this.list.content.prepend(this.#listing.columns.captions());
     this.#find(this.#query);
     const pane = element("div", "pane", this.list.element, this.#heatMap());
-    this.parts = [this.#toolbar(), pane];
+    this.#checkLine(settings.get("line"));
+    this.parts = [this.#toolbar(), this.#notices, pane];
     this.keys = {
       ...this.list.keys,
+      Enter: () => this.#enter(),
       h: () => this.#stepHottest(1),
       H: () => this.#stepHottest(-1),
-      n: () => this.#stepMatches(1),
-      N: () => this.#stepMatches(-1),
+      n: () => this.stepMatches(1),
+      N: () => this.stepMatches(-1),
     };
   }
 
+  get title() {
+    return this.#source.brief + (this.#line > 0 ? `:${this.#line}` : "");
+  }
+
   onShown() {
-    if (this.#line > 0) this.list.jumpTo(this.#indexOf(this.#line));
+    if (this.#line > 0) this.list.jumpTo(this.#listing.indexOf(this.#line));
+  }
+
+  /**
+   * A line that is not there gives way to the nearest one before it.
+   * @param {string | null} wanted
+   */
+  #checkLine(wanted) {
+    const line = this.#line;
+    if (!wanted || line === 0 || this.#listing.indexOf(line) >= 0) return;
+    const { length } = this.#source.text;
+    const reason =
+      length > 0
+        ? `This file has no line ${wanted}; it ends at line ${length}.`
+        : `The profile has no code on line ${wanted} of this file.`;
+    this.#notices.append(notice(reason));
+    const numbers = this.#listing.entries.flatMap((entry) =>
+      entry.kind === "text" ? entry.number : [],
+    );
+    this.#line = numbers.findLast((number) => number < line) ?? 0;
+  }
+
+  /** A line of text has no link to follow, so there Enter goes on searching. */
+  #enter() {
+    const isText = this.#listing.entries[this.list.cursor]?.kind === "text";
+    if (isText && this.#matches.length > 0) this.stepMatches(1);
+    else this.list.keys.Enter();
   }
 
   #toolbar() {
     const search = searchBox("Search this file", this.#query, (query) => {
       remember({ find: query });
       this.#find(query);
-      this.#stepMatches(0);
+      this.stepMatches(0);
     });
     const calls = checkbox("calls", this.#listing.showsCalls, (checked) => {
       remember({ plain: +!checked });
-      this.#listing.showsCalls = checked;
-      this.#rebuild();
-      this.onShown();
+      this.#showCalls(checked);
     });
     const hottest = button("Next hottest line", () => this.#stepHottest(1));
     hottest.disabled = this.#hottest.length === 0;
@@ -76,7 +116,7 @@ class SourceView {
     return element(
       "div",
       "toolbar",
-      element("h1", "", path),
+      element("h1", "", pathLabel(path)),
       element("span", "faint spacer", facts.join(" · ")),
       ...[this.#status, search, hottest, calls],
     );
@@ -106,11 +146,14 @@ class SourceView {
       row.classList.toggle("match", matcher(this.#query)(text));
     }
     // A line's own number puts it in the address, and leaves the page still.
-    row.querySelector(".gutter a")?.addEventListener("click", (event) => {
-      event.preventDefault();
-      this.#line = Number(row.dataset.line);
-      remember({ line: this.#line });
-    });
+    const number = row.querySelector(".gutter a");
+    if (number instanceof HTMLElement && entry.kind === "text") {
+      number.onclick = (event) => {
+        if (!isPlainClick(event)) return;
+        event.preventDefault();
+        this.#choose(entry.number);
+      };
+    }
     return row;
   }
 
@@ -120,19 +163,32 @@ class SourceView {
     this.list.focus();
   }
 
+  /** @param {boolean} showsCalls the cursor, or else the top line, stays put */
+  #showCalls(showsCalls) {
+    const { list } = this;
+    const listing = this.#listing;
+    const anchor = listing.lineAt(list.rowInSight);
+    const cursor = list.cursor < 0 ? undefined : listing.lineAt(list.cursor);
+    const from = listing.indexOf(anchor);
+    listing.showsCalls = showsCalls;
+    listing.build();
+    list.cursor = listing.indexOf(cursor);
+    list.resetAround(listing.entries.length, from, listing.indexOf(anchor));
+    list.focus();
+  }
+
   /** @param {number} number */
-  #indexOf(number) {
-    return this.#listing.entries.findIndex(
-      (entry) => entry.kind === "text" && entry.number === number,
-    );
+  #choose(number) {
+    this.#line = number;
+    this.#notices.replaceChildren();
+    remember({ line: number });
   }
 
   /** @param {number | undefined} number */
   #goTo(number) {
     if (number === undefined) return;
-    this.#line = number;
+    this.#choose(number);
     this.onShown();
-    remember({ line: number });
   }
 
   /** @param {string} query */
@@ -147,7 +203,7 @@ class SourceView {
   }
 
   /** @param {-1 | 0 | 1} step 0 stays on a line that matches */
-  #stepMatches(step) {
+  stepMatches(step) {
     const matches = this.#matches;
     this.#goTo(
       step < 0

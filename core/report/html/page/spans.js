@@ -1,5 +1,6 @@
 // The durations of one name's spans over time, and the lines of a slow one.
-import { element, link } from "./dom.js";
+import { cursorKeys } from "./cursor.js";
+import { element, holdScroll, link, notice } from "./dom.js";
 import { placeName, routineLink } from "./links.js";
 import { formatCount, formatCountOf, formatDuration } from "./numbers.js";
 import { routines, spanSeries, stutter } from "./profile.js";
@@ -99,7 +100,7 @@ function durationChart(series, chosen) {
     element(
       "div",
       "faint axis",
-      element("span", "", formatDuration(firstNs)),
+      element("span", "", firstNs > 0 ? formatDuration(firstNs) : "0"),
       element("span", "", "Mean and longest. A dot opens a slow span."),
       element("span", "", formatDuration(firstNs + lengthNs)),
     ),
@@ -153,6 +154,34 @@ function explanation(span) {
 }
 
 /**
+ * Returns the keys that go to the next and the previous slow span.
+ * @param {Series} series
+ * @param {number} index of the one that is shown
+ */
+function slowSpanKeys(series, index) {
+  const count = series.slowest.length;
+  /** @param {number} step */
+  const go = (step) => {
+    if (count === 0) return;
+    location.hash = spanAddress(series, (index + step + count) % count);
+  };
+  return { n: () => go(1), N: () => go(-1) };
+}
+
+/**
+ * @param {Series} series
+ * @param {string | null} wanted the number of a slow span that is not there
+ */
+function missingSpan({ slowest }, wanted) {
+  if (wanted === null || slowest.length === 0) return [];
+  return [
+    notice(
+      `There is no slow span ${wanted}; the profile kept ${formatCount(slowest.length)}.`,
+    ),
+  ];
+}
+
+/**
  * @param {URLSearchParams} settings
  * @returns {import("./route.js").View | undefined}
  */
@@ -161,10 +190,12 @@ export function spansView(settings) {
   const series = spanSeries.find((one) => one.name === name);
   if (!series) return undefined;
   const first = settings.has("name") ? 0 : (stutter?.span ?? 0);
-  const span = series.slowest[Number(settings.get("span") ?? first + 1) - 1];
+  const index = Number(settings.get("span") ?? first + 1) - 1;
+  const span = series.slowest[index];
   const page = element(
     "div",
-    "scroller summary",
+    "scroller summary spans",
+    ...(span ? [] : missingSpan(series, settings.get("span"))),
     element("h1", "", stutter?.text ?? "Spans"),
     percentileTable(series),
     element("h2", "", `${series.name} over time`),
@@ -172,5 +203,18 @@ export function spansView(settings) {
     ...(span ? explanation(span) : []),
   );
   page.tabIndex = -1;
-  return { title: "spans", parts: [page] };
+  return {
+    title: span ? `${series.name}, slow span ${index + 1}` : series.name,
+    parts: [page],
+    keys: {
+      ...cursorKeys(page, "tr:has(td)"),
+      ...slowSpanKeys(series, span ? index : -1),
+    },
+    // The chart stays under the pointer from one span to the next.
+    onShown: (left) => {
+      const [before] = left?.view.parts ?? [];
+      const stays = before instanceof Element && before.matches(".spans");
+      if (left && span && stays) holdScroll(page, left.scrollTop);
+    },
+  };
 }

@@ -1,6 +1,8 @@
 // The first view: the run as a whole, and where its time went.
+import { cursorKeys } from "./cursor.js";
 import { element, link } from "./dom.js";
 import { rankedLines, rankedRoutines, run } from "./profile.js";
+import { address } from "./route.js";
 import { lineTable, routineTable } from "./tables.js";
 
 const topCount = 10;
@@ -19,21 +21,28 @@ export const caveats = facts.filter(({ label }) =>
  * @template {import("./columns.js").Measured} Item
  * @param {string} heading
  * @param {import("./tables.js").Table<Item>} table
- * @param {string} [query] how the link has all of them sorted
+ * @param {string} [sort] the key of the figure that chose them
  */
-function topSection(heading, { noun, items, columns }, query = "") {
+function topSection(heading, table, sort = "") {
+  const { noun, items, columns, textRoom, remark } = table;
   const rows = element("div", "rows", columns.captions());
-  columns.layOut(rows);
+  columns.layOut(rows, textRoom, sort);
   for (const item of items) {
     rows.append(columns.row((column) => column.cell(item)));
   }
   return element(
     "section",
     "",
-    element("h2", "", heading, link(`#${noun}s${query}`, `all ${noun}s`)),
+    element(
+      "h2",
+      "",
+      heading,
+      link(address(`${noun}s`, { sort }), `all ${noun}s`),
+    ),
     items.length > 0
       ? element("div", "card", rows)
       : element("p", "faint", `No ${noun} was seen to run.`),
+    remark ? element("p", "faint remark", remark) : "",
   );
 }
 
@@ -46,12 +55,12 @@ function memorySections() {
   if (lines.length === 0) return [];
   const table = lineTable(lines);
   if (!run.hasLive) {
-    return [topSection("Lines that allocate most", table, "?sort=bytes")];
+    return [topSection("Lines that allocate most", table, "bytes")];
   }
   const heading = run.isInterval
     ? "Lines whose live bytes grew most"
     : "Lines that keep most alive";
-  return [topSection(heading, table, "?sort=live")];
+  return [topSection(heading, table, "live")];
 }
 
 /** @returns {import("./route.js").View} */
@@ -82,5 +91,6 @@ export function summaryView() {
     ...memorySections(),
   );
   page.tabIndex = 0;
-  return { title: "summary", parts: [page] };
+  const keys = cursorKeys(page, ".row:not(.captions)");
+  return { title: "summary", parts: [page], keys };
 }

@@ -1,6 +1,14 @@
 // The sortable, searchable tables of lines, functions and files.
 import { Columns } from "./columns.js";
-import { button, element, link, matcher, searchBox, visible } from "./dom.js";
+import {
+  button,
+  element,
+  link,
+  matcher,
+  pathLabel,
+  searchBox,
+  visible,
+} from "./dom.js";
 import { quoteLine } from "./highlight.js";
 import { placeName, routineLink, sourceAddress } from "./links.js";
 import { formatCount, formatCountOf } from "./numbers.js";
@@ -22,7 +30,9 @@ import { RowList } from "./rows.js";
  * @property {Item[]} items
  * @property {string} order the key of the column that ranked them
  * @property {Columns<Item>} columns
+ * @property {number} textRoom characters that its text needs in sight
  * @property {(item: Item) => string} searchText
+ * @property {string} [remark] what the reader could not guess
  */
 
 /** @param {Line} line */
@@ -40,7 +50,7 @@ function placeKey(routine, line) {
 }
 
 /**
- * Returns a track that fits the texts of the hottest items, up to a limit.
+ * Returns the characters that fit the texts of the hottest items, up to a limit.
  * @template Item
  * @param {Item[]} items
  * @param {(item: Item) => string} textOf
@@ -48,7 +58,15 @@ function placeKey(routine, line) {
  */
 function widthFor(items, textOf, most) {
   const lengths = items.slice(0, 1000).map((item) => textOf(item).length);
-  return `${Math.min(most, Math.max(10, ...lengths)) + 4}ch`;
+  return Math.min(most, Math.max(10, ...lengths)) + 4;
+}
+
+/**
+ * Returns a track that leaves most of a narrow window to the other columns.
+ * @param {number} characters
+ */
+function nameTrack(characters) {
+  return `min(${characters}ch, 36vw)`;
 }
 
 /**
@@ -56,6 +74,11 @@ function widthFor(items, textOf, most) {
  * @returns {Table<Line>}
  */
 export function lineTable(items = rankedLines) {
+  const placeWidth = widthFor(
+    items,
+    (line) => placeName(line.routine, line.number),
+    48,
+  );
   const columns = new Columns(items)
     .share("own")
     .time("own")
@@ -67,10 +90,10 @@ export function lineTable(items = rankedLines) {
     .memory()
     .text(
       "place",
-      widthFor(items, (line) => placeName(line.routine, line.number), 48),
+      nameTrack(placeWidth),
       (line) => placeKey(line.routine, line.number),
       ({ routine, number }) =>
-        routineLink(placeName(routine, number), routine, number),
+        pathLabel(routineLink(placeName(routine, number), routine, number)),
     )
     .text(
       "source",
@@ -81,14 +104,15 @@ export function lineTable(items = rankedLines) {
     )
     .text(
       "function",
-      widthFor(items, (line) => line.routine.name, 24),
+      nameTrack(widthFor(items, (line) => line.routine.name, 24)),
       (line) => line.routine.name,
       (line) => line.routine.name,
     );
   /** @param {Line} line */
   const searchText = (line) =>
     `${line.routine.source?.path}:${line.number} ${line.routine.name} ${lineText(line)}`;
-  return { noun: "line", items, order: "own", columns, searchText };
+  const textRoom = Math.min(placeWidth, 28) + 30;
+  return { noun: "line", items, order: "own", columns, textRoom, searchText };
 }
 
 /** @param {Routine} routine */
@@ -96,11 +120,28 @@ function isCallable({ kind }) {
   return kind === "script" || kind === "native";
 }
 
+/** @param {Routine} routine */
+function isScript({ kind }) {
+  return kind === "script";
+}
+
+/** @param {Routine[]} items */
+function nativeRemark(items) {
+  const figures = [
+    ...(run.hasAllocations ? ["allocations"] : []),
+    ...(run.hasCollector ? ["gc time"] : []),
+  ];
+  return figures.length > 0 && items.some(({ kind }) => kind === "native")
+    ? `The line that calls a native function gets its ${figures.join(" and ")}.`
+    : undefined;
+}
+
 /**
  * @param {Routine[]} items
  * @returns {Table<Routine>}
  */
 export function routineTable(items = rankedRoutines) {
+  const nameWidth = widthFor(items, (routine) => routine.name, 32);
   const columns = new Columns(items)
     .share("self")
     .time("self")
@@ -108,27 +149,44 @@ export function routineTable(items = rankedRoutines) {
     .time("total")
     .count("calls", (routine) => routine.calls.all, isCallable);
   if (run.hasRecursion && items.some((routine) => routine.calls.recursive)) {
-    columns.count("recursive", (routine) => routine.calls.recursive);
+    columns.count(
+      "recursive",
+      (routine) => routine.calls.recursive,
+      isCallable,
+    );
   }
   columns
     .timePer("call", (routine) => routine.calls.all)
-    .memory()
+    .compiled(isScript)
+    .memory(isScript)
     .text(
       "function",
-      widthFor(items, (routine) => routine.name, 48),
+      nameTrack(nameWidth),
       (routine) => routine.name,
       (routine) => routineLink(routine.name, routine),
     )
     .text(
       "place",
-      "minmax(26ch, 1fr)",
+      `minmax(${widthFor(items, (one) => one.meaning ?? placeName(one), 64)}ch, 1fr)`,
       (routine) => placeKey(routine, routine.firstLine),
-      (routine) => placeName(routine),
+      (routine) =>
+        routine.meaning
+          ? element("span", "faint", routine.meaning)
+          : placeName(routine),
     );
   /** @param {Routine} routine */
   const searchText = ({ name, source, firstLine, kind }) =>
     `${name} ${source ? `${source.path}:${firstLine}` : kind}`;
-  return { noun: "function", items, order: "self", columns, searchText };
+  const textRoom = Math.min(nameWidth, 30) + 20;
+  return {
+    noun: "function",
+    items,
+    order: "self",
+    columns,
+    textRoom,
+    searchText,
+    remark: nativeRemark(items),
+  };
 }
 
 /** @returns {Table<Source>} */
@@ -147,12 +205,21 @@ export function sourceTable() {
     .count("hits", (source) => source.figures.hits)
     .count("lines run", (source) => counts.get(source) ?? 0)
     .count("lines of code", (source) => source.lines.length)
-    .text("file", "minmax(60ch, 1fr)", searchText, (source) =>
-      Object.assign(link(sourceAddress(source, 0), source.path), {
+    .compiled()
+    .memory()
+    .text("file", "minmax(34ch, 1fr)", searchText, (source) =>
+      Object.assign(pathLabel(link(sourceAddress(source, 0), source.path)), {
         title: visible(source.path),
       }),
     );
-  return { noun: "file", items, order: "own", columns, searchText };
+  return {
+    noun: "file",
+    items,
+    order: "own",
+    columns,
+    textRoom: 36,
+    searchText,
+  };
 }
 
 /**
@@ -177,7 +244,7 @@ function sortedBy(items, column, rising) {
  * @returns {import("./route.js").View}
  */
 export function tableView(
-  { noun, items, order, columns, searchText },
+  { noun, items, order, columns, textRoom, searchText, remark },
   settings,
 ) {
   /** @param {string | null} key */
@@ -224,9 +291,16 @@ export function tableView(
     query = value;
     change();
   });
-  columns.layOut(list.content);
+  const lead = chosen?.key === order ? undefined : chosen?.key;
+  columns.layOut(list.content, textRoom, lead);
   list.content.prepend(captions);
   update();
-  const parts = [element("div", "toolbar", search, status), list.element];
-  return { title: `${noun}s`, parts, list, keys: list.keys };
+  const aside = element("span", "faint remark", remark ?? "");
+  return {
+    title: `${noun}s`,
+    parts: [element("div", "toolbar", search, status, aside), list.element],
+    list,
+    keys: list.keys,
+    stepMatches: (step) => list.move(step),
+  };
 }
