@@ -103,6 +103,12 @@
 
 /* ---- Calls ------------------------------------------------------------- */
 
+/*
+ * Counting weighs most on calls. Making them inside the loop wins that back
+ * where it is lost, so their times stay close to a stock Lua's.
+ */
+#define LINEPROF_INLINED __attribute__((always_inline)) inline
+
 /* Counts a call if it can, and says whether the engine must be told. */
 #define LINEPROF_NEEDS_ENGINE(L, caller, callee, is_tail)                      \
   LINEPROF_UNLIKELY(                                                           \

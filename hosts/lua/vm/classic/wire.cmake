@@ -6,6 +6,14 @@ lineprof_wire(lstate.h "\n};" " unsigned lineprof_epoch;@"
   AFTER "struct lua_State {")
 lineprof_wire(lstate.c "L->hookmask = 0;" "@ L->lineprof_epoch = 0;")
 
+# Calls
+lineprof_wire(ldo.c "int luaD_precall (" "LINEPROF_INLINED @")
+lineprof_wire(ldo.c "int luaD_poscall (" "LINEPROF_INLINED @")
+if(NOT version STREQUAL 5.1) # A function that calls itself cannot be inlined.
+  lineprof_wire_start(ldo.c "int luaD_precall" "again:;")
+  lineprof_wire(ldo.c "return luaD_precall(L, func, nresults);" "goto again;")
+endif()
+
 # Calls from C, and errors
 lineprof_wire_start(ldo.c "void luaD_call" "LINEPROF_ENTER(L);")
 lineprof_wire(ldo.c "L->nCcalls--;" "@ LINEPROF_LEAVE(L, 0)" AFTER "luaD_call (")

@@ -12,6 +12,8 @@ lineprof_wire(lmem.c "return newblock;" "LINEPROF_ALLOCATED(g, size, 0); @"
   AFTER "void *luaM_malloc_ (")
 
 # Calls
+lineprof_wire(ldo.c "CallInfo *luaD_precall (" "LINEPROF_INLINED @")
+lineprof_wire(ldo.c "int luaD_pretailcall (" "LINEPROF_INLINED @")
 lineprof_wire(ldo.c "if (l_unlikely(L->hookmask & LUA_MASKCALL)) {"
   "LINEPROF_CALL(L, ci->previous, f, 0); @")
 lineprof_wire(ldo.c "return ci;"
