@@ -14,10 +14,10 @@ typedef struct subtraction {
   int *functions; /* each of the earlier's in the later, or LP_NONE */
 } subtraction;
 
-bool lp_share_recording(const lineprof_profile *one,
-                        const lineprof_profile *other) {
-  return one->recording != NULL && other->recording != NULL &&
-         strcmp(one->recording, other->recording) == 0;
+bool lp_share_recording(const lineprof_profile *first,
+                        const lineprof_profile *second) {
+  return first->recording != NULL && second->recording != NULL &&
+         strcmp(first->recording, second->recording) == 0;
 }
 
 /*

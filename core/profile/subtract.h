@@ -14,7 +14,7 @@ bool lp_profile_subtract(lineprof_profile *later,
                          lineprof_error *error);
 
 /* Whether both are snapshots of one recording, in either order. */
-bool lp_share_recording(const lineprof_profile *one,
-                        const lineprof_profile *other);
+bool lp_share_recording(const lineprof_profile *first,
+                        const lineprof_profile *second);
 
 #endif
