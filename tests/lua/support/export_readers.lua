@@ -9,6 +9,8 @@ local readers = {}
 local function quietly(profile, command)
   command.environment = command.environment or {}
   command.environment.HOME = profile.workspace.directory
+  -- A recent Go compiles pprof when it is first run, which takes minutes.
+  command.environment.GOCACHE = os.getenv "TEST_BUILD_DIR" .. "/go-cache"
   local result = profile.workspace:succeed(command)
   assert.equal("", result.errors, "the standard error of " .. command[1])
   return result.output
