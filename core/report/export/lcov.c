@@ -157,10 +157,22 @@ static void link_functions(const writer *out) {
   }
 }
 
-/* genhtml gives up at a file that it cannot open. */
+/* A lone carriage return ends a line of a script, but not one of genhtml's. */
+static bool has_plain_line_ends(const lp_source *source) {
+  const char *text = source->text;
+  for (size_t at = 0; at + 1 < source->size; at++) {
+    if (text[at] == '\r' && text[at + 1] != '\n' &&
+        (at == 0 || text[at - 1] != '\n')) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* genhtml gives up at a file that it cannot open, or that has too few lines. */
 static bool can_be_opened(const lp_source *source) {
-  return source->is_file && source->text != NULL &&
-         lp_is_plain_path(source->name);
+  return source->is_file && source->text != NULL && source->size > 0 &&
+         lp_is_plain_path(source->name) && has_plain_line_ends(source);
 }
 
 bool lp_lcov_has_files(const lineprof_profile *profile,

@@ -75,12 +75,19 @@ describe("lcov", function()
         dofile "two\nlines.lua"
         load("return 1", "@missing.lua")()
         load("return 2")()
+        dofile "empty.lua"
+        dofile "returns.lua"
+        dofile "windows.lua"
       ]],
+      ["empty.lua"] = "",
+      ["returns.lua"] = "x = 1\rx = 2\r",
+      ["windows.lua"] = "x = 1\r\nx = 2\r\n",
       ["two\nlines.lua"] = "return 3\n",
     }
     local output = export(workspace, "lcov").output
-    assert.equal(1, count(output, "SF:"))
-    text.assert_contains(output, "SF:" .. workspace:path "app.lua" .. "\n")
+    assert.equal(2, count(output, "SF:"))
+    text.assert_contains(output, "SF:" .. workspace:path "app.lua" .. "\n",
+      "SF:" .. workspace:path "windows.lua" .. "\n")
   end)
 
   it("keeps the last text of a file that changed", function()
