@@ -114,6 +114,9 @@ static bool equip(const job *self, lineprof_error *error) {
     return lp_export_options(self->options, error) &&
            lp_substitute_libraries(&self->installation, error);
   }
+  if (!lp_remote_check_processor(error)) {
+    return false;
+  }
   unsetenv("LINEPROF");
   return (lp_allows_remote(self->options) &&
           !lp_options_memory(self->options)) ||

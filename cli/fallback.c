@@ -17,7 +17,8 @@ bool lp_allows_remote(const lineprof_options *options) {
   return (has_engine(options, "auto") || has_engine(options, "sample") ||
           lp_wants_remote(options)) &&
          options->values[LP_OPTION_WRAPPED] == NULL &&
-         options->values[LP_OPTION_SPAN] == NULL;
+         options->values[LP_OPTION_SPAN] == NULL &&
+         lp_remote_check_processor(NULL);
 }
 
 static lineprof_profile *take_snapshot(void *watch, lineprof_error *error) {

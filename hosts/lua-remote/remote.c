@@ -75,7 +75,18 @@ static bool check_target(lp_remote *remote, lineprof_error *error) {
          load_versions(remote, error) && remote_check_lua(remote, error);
 }
 
+bool lp_remote_check_processor(lineprof_error *error) {
+  return remote_can_take() ||
+         lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                       "the remote engine can stop a thread only on x86-64; "
+                       "load the module in the program, or give attach or top "
+                       "--no-stop for approximate lines");
+}
+
 lp_remote *lp_remote_open(const lp_remote_plan *plan, lineprof_error *error) {
+  if (!plan->never_stops && !lp_remote_check_processor(error)) {
+    return NULL;
+  }
   lp_remote *remote = calloc(1, sizeof *remote);
   if (remote == NULL) {
     lineprof_fail(error, LINEPROF_ERROR_MEMORY, "out of memory");

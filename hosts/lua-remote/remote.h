@@ -20,6 +20,9 @@ typedef struct lp_remote_plan {
   const lineprof_options *options;
 } lp_remote_plan;
 
+/* Fails on a processor where a plan must have `never_stops`. */
+bool lp_remote_check_processor(lineprof_error *error);
+
 /* Unless it is the caller's child, fails if there is no Lua to be read. */
 lp_remote *lp_remote_open(const lp_remote_plan *plan, lineprof_error *error);
 void lp_remote_close(lp_remote *remote);

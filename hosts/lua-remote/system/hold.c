@@ -59,6 +59,7 @@ static void read_registers(remote_hold *hold) {
 
 #else
 
+/* On arm64, a failed wait has lost its first argument, and cannot be mended. */
 enum { KNOWS_REGISTERS = false };
 
 static void read_registers(remote_hold *hold) { (void)hold; }
@@ -124,6 +125,8 @@ static void block_signals(remote_hold *hold) {
 static void unblock_signals(const remote_hold *hold) {
   sigprocmask(SIG_SETMASK, &hold->own_mask, NULL);
 }
+
+bool remote_can_take(void) { return KNOWS_REGISTERS; }
 
 remote_grip remote_take(remote_hold *hold) {
   if (!KNOWS_REGISTERS) {

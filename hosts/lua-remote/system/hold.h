@@ -33,6 +33,9 @@ typedef struct remote_hold {
   sigset_t own_mask;
 } remote_hold;
 
+/* Whether this processor's threads can be held at all. */
+bool remote_can_take(void);
+
 /* The first three fields are the caller's to set. */
 remote_grip remote_take(remote_hold *hold);
 void remote_release(remote_hold *hold);

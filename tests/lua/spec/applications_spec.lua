@@ -36,7 +36,8 @@ local function recorded_rounds(flags, actions)
   }.output):line(2, "work.lua").hits
 end
 
-local on_x86_64 = Workspace.new():succeed { "uname", "-m" }.output == "x86_64\n"
+local processor = Workspace.new():succeed({ "uname", "-m" }).output
+local knows_registers = processor == "x86_64\n" or processor == "aarch64\n"
 
 for _, engine in ipairs { "dispatch", "hook", "sample" } do
   local flags = "--engine " .. engine
@@ -48,7 +49,7 @@ for _, engine in ipairs { "dispatch", "hook", "sample" } do
       assert.equal(engine, Profile.load(workspace, "out").engine)
     end)
 
-    if not on_x86_64 then return end
+    if not knows_registers then return end
 
     it("does not see SIGTERM interrupt its wait", function()
       local workspace = new_workspace()

@@ -259,7 +259,7 @@ static bool start(lp_recording *recording, lua_State *state,
                          "system refuses; choose another engine");
   }
   lineprof_session_set_wrapped(recording->session, true);
-#ifndef __x86_64__
+#if !defined __x86_64__ && !defined __aarch64__
   lineprof_add_note(recording->recorder,
                     "On this processor the sample engine's lines are "
                     "approximate: time goes to the nearest earlier call.");
