@@ -40,6 +40,21 @@ fetched_lua_source() {
   printf '%s\n' "$sources_directory/lua-source$suffix"
 }
 
+# Prints the C files in the folder $1 that make up Lua's library.
+lua_library_files() {
+  local file
+  for file in "$1"/l*.c; do
+    [[ $file =~ /(lua|luac|ltests)[.]c$ ]] || printf '%s\n' "$file"
+  done
+}
+
+# Prints the compiler's options that make a version as compatible as its wired
+# twin, one on each line.
+lua_compatibility_options() {
+  grep -A 1 "^lineprof_describe_lua($1 " "$root/hosts/lua/versions.cmake" |
+    grep -Eo 'LUA_COMPAT_\w+' | sed 's/^/-D/'
+}
+
 # Prints the path that an apt setting names. The suffix is f or d, for a file
 # or a directory.
 apt_path() {
@@ -48,7 +63,7 @@ apt_path() {
   printf '%s\n' "$path"
 }
 
-# Copies the machine's sources into a directory, each turned into deb-src.
+# Copies the machine's sources into a directory, each turned into the type $2.
 write_source_lists() {
   local destination=$1 parts file number=0
   parts=$(apt_path Dir::Etc::sourceparts/d)
@@ -56,10 +71,10 @@ write_source_lists() {
     [[ -r $file ]] || continue
     number=$((number + 1))
     if [[ $file == *.sources ]]; then
-      sed -E 's/^Types:.*/Types: deb-src/I' "$file" \
+      sed -E "s/^Types:.*/Types: $2/I" "$file" \
         >"$destination/$number.sources"
     else
-      sed -En 's/^[[:space:]]*deb[[:space:]]/deb-src /p' "$file" \
+      sed -En "s/^[[:space:]]*deb[[:space:]]/$2 /p" "$file" \
         >"$destination/$number.list"
     fi
   done
@@ -84,17 +99,20 @@ change_suite() {
   local file
   for file in "$1"/*; do
     sed -Ei "s/^Suites:.*/Suites: $2/I
-      s/^(deb-src +(\[[^]]*\] +)?[^ ]+ +)[^ ]+/\1$2/" "$file"
+      s/^(deb[-a-z]* +(\[[^]]*\] +)?[^ ]+ +)[^ ]+/\1$2/" "$file"
   done
 }
 
 # Sets apt up in the directory $1, once, for the machine's own suite or for $2.
+# It lists source packages, or else those of the architecture $3.
 prepare_apt() {
   [[ ! -d $1 ]] || return 0
   mkdir -p "$1"/{sources,lists/partial,cache/archives/partial}
-  write_source_lists "$1/sources"
+  write_source_lists "$1/sources" "$([[ -n ${3-} ]] && echo deb || echo deb-src)"
   [[ -z ${2-} ]] || change_suite "$1/sources" "$2"
   write_apt_configuration "$PWD/$1" >"$1/apt.conf"
+  [[ -z ${3-} ]] || printf '%s\n' "APT::Architecture \"$3\";" \
+    '#clear APT::Architectures;' 'Dir::State::status "/dev/null";' >>"$1/apt.conf"
   # A third-party archive with no source index fails the update, harmlessly.
   apt-get -c "$1/apt.conf" update >>fetch.log 2>&1 </dev/null || true
 }

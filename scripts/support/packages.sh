@@ -50,6 +50,10 @@ deb_packages=(dpkg-dev file)
 
 portability_packages=(clang man-db luajit2)
 
+musl_packages=(musl-tools dpkg-dev)
+
+arm64_packages=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+
 fuzz_packages=(clang libclang-rt-dev)
 
 packages_in_group() {
@@ -63,6 +67,8 @@ packages_in_group() {
   lint) echo "${lint_packages[*]}" ;;
   deb) echo "${deb_packages[*]}" ;;
   portability) echo "${portability_packages[*]}" ;;
+  musl) echo "${musl_packages[*]}" ;;
+  arm64) echo "${arm64_packages[*]}" ;;
   fuzz) echo "${fuzz_packages[*]}" ;;
   *) die "there is no package group called '$1'" ;;
   esac

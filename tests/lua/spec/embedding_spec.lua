@@ -3,6 +3,7 @@ local Profile = require "support.profile"
 local Workspace = require "support.workspace"
 local build = require "support.build"
 local hosts = require "support.hosts"
+local systems = require "support.systems"
 
 local script = build.source_directory .. "/examples/bounce.lua"
 
@@ -47,7 +48,9 @@ describe("the embedding example", function()
     assert.same({}, workspace:list "lineprof")
   end)
 
-  it("builds against an installation", function()
+  local it_with_cc = systems.it_except { emulator = "cc is for another system" }
+
+  it_with_cc("builds against an installation", function()
     local workspace = Workspace.new()
     local prefix = workspace:path "a prefix"
     workspace:succeed {

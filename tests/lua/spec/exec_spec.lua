@@ -4,6 +4,7 @@ local Server = require "support.server"
 local Workspace = require "support.workspace"
 local build = require "support.build"
 local hosts = require "support.hosts"
+local systems = require "support.systems"
 
 local exec = hosts.exec
 local direct = hosts.application "direct"
@@ -362,7 +363,10 @@ print "ran"
       advice(new_workspace(busy), "env", "-i", direct, "run", "app.lua"))
   end)
 
-  it("for an RPATH, and its advice works", function()
+  local it_with_rpath =
+    systems.it_except { musl = "LD_LIBRARY_PATH comes before an RPATH" }
+
+  it_with_rpath("for an RPATH, and its advice works", function()
     local rpath = hosts.application "rpath"
     local library = assert(advice(new_workspace(busy), rpath, "run", "app.lua")
       :match "RPATH.*'env LD_PRELOAD=(.*)'")
@@ -468,7 +472,9 @@ describe("exec warns, while the application runs,", function()
     assert.equal(0, server:wait().status)
   end
 
-  it("of another Lua that it has loaded since", function()
+  local it_with_cat = systems.it_except { any = "cat is for another system" }
+
+  it_with_cat("of another Lua that it has loaded since", function()
     await_warning("cat' .* profiled. It uses libownlua54", {
       "--engine=dispatch", "sh", "-c",
       'ln -s "$0" own && LD_PRELOAD="$1 ./own" exec cat',

@@ -19,8 +19,9 @@ end
 
 local function with_module(preload)
   local environment = engines.hook:lua_with(setting, {}).environment
-  environment.LD_PRELOAD = (build.sanitizer_runtime or "") .. " " .. preload
   return {
+    -- As a word for `env`, so that it goes into no other program.
+    ("LD_PRELOAD=%s %s"):format(build.sanitizer_runtime or "", preload),
     hosts.application "direct", "leave-open", "load.lua",
     environment = environment,
   }

@@ -3,6 +3,7 @@ local Workspace = require "support.workspace"
 local build = require "support.build"
 local engines = require "support.engines"
 local json = require "dkjson"
+local systems = require "support.systems"
 
 local function record(files)
   local workspace = Workspace.new(files)
@@ -57,7 +58,9 @@ matrix["*"]() matrix.add()
   assert.same({ false, true }, shown "matrix.a*")
 end)
 
-it("reads a fraction alike in a locale that has a decimal comma", function()
+local it_in_locale = systems.it_except { musl = "it has no decimal comma" }
+
+it_in_locale("reads a fraction alike in a locale that has a comma", function()
   local workspace = Workspace.new { ["app.lua"] = [[
 local lineprof = require "lineprof"
 assert(os.setlocale "de_DE.ISO-8859-1" and tostring(0.5) == "0,5")

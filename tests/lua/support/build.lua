@@ -15,6 +15,13 @@ local suffix = version == "5.4" and "" or version
 local other_lua = os.getenv "TEST_OTHER_LUA"
 local system_modules = other_lua and ";" .. package.cpath or ""
 
+-- It also says when the programs under test are for another system than the
+-- one that runs the specs, and where that system's C modules are.
+local module_folder = os.getenv "TEST_SYSTEM_MODULES"
+if module_folder then
+  system_modules = (";%s/%s/?.so"):format(module_folder, version)
+end
+
 -- LuaJIT stands in for the stock Lua 5.1, and has no wired twin.
 local luajit = os.getenv "TEST_LUAJIT"
 
@@ -23,6 +30,7 @@ local stock_lua = luajit or other_lua or setting "TEST_STOCK_LUA"
 return {
   version = version,
   is_luajit = luajit ~= nil,
+  system = os.getenv "TEST_SYSTEM",
   source_directory = setting "TEST_SOURCE_DIR",
   scratch_directory = setting "TEST_SCRATCH_DIR",
   command = directory .. "/bin/lineprof",
