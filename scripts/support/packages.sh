@@ -34,7 +34,7 @@ heavy_packages=(
 )
 
 # For the benchmark's section of that name.
-server_packages=(lighttpd lighttpd-modules-lua lua-socket wrk)
+server_packages=(haproxy lighttpd lighttpd-modules-lua lua-socket wrk)
 
 # For the benchmark's section on attach, which needs a fine clock.
 attach_packages=(lua-socket)

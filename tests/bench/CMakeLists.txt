@@ -3,7 +3,7 @@ pkg_search_module(BENCH_LUA lua5.4 lua-5.4 lua54)
 if(NOT BENCH_LUA_FOUND)
   return()
 endif()
-foreach(name empty_hook states)
+foreach(name empty_hook idle_thread states)
   add_library(bench_${name} MODULE ${name}.c)
   lineprof_configure(bench_${name})
   target_include_directories(bench_${name} SYSTEM
@@ -13,4 +13,7 @@ foreach(name empty_hook states)
     PROPERTIES PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY
                                              "${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
+# Its thread outlives the state that loaded it.
+target_link_options(bench_idle_thread PRIVATE -Wl,-z,nodelete)
+target_link_libraries(bench_idle_thread PRIVATE Threads::Threads)
 target_link_libraries(bench_states PRIVATE Threads::Threads)

@@ -1,11 +1,14 @@
 #include "code/probe_program.h"
 
+#include "code/scratch.h"
+#include "vm/portable.h"
+
 /*
  * Under a hook the processor predicts real code far worse than a tight loop, so
  * the first two probes mix their instructions and branch at random. Padding
  * that never runs makes Lua's searches for the lines after it longer.
  */
-const char lp_probe_program[] =
+static const char program[] =
     "local body = [[\n"
     "  seed = (seed * 75 + 74) % 65537\n"
     "  local bits = seed % 4\n"
@@ -62,3 +65,31 @@ const char lp_probe_program[] =
     "    x = abs(i)\n"
     "  end\n"
     "end, probe(body, 300, 50), increment, abs}";
+
+static int new_thread(lua_State *scratch) {
+  lua_State **result = lua_touserdata(scratch, 1);
+  if (!lp_scratch_run(scratch, program)) {
+    return 0;
+  }
+  lua_State *thread = lua_newthread(scratch);
+  vm_register(scratch, thread);
+  for (int index = 1; index <= LP_PROBE_FUNCTIONS; index++) {
+    lua_rawgeti(scratch, 2, index);
+  }
+  lua_xmove(scratch, *result = thread, LP_PROBE_FUNCTIONS);
+  return 0;
+}
+
+lua_State *lp_probe_thread(lua_State *scratch) {
+  lua_State *thread = NULL;
+  return vm_protect(scratch, new_thread, &thread) == LUA_OK ? thread : NULL;
+}
+
+void lp_run_probe(lua_State *thread, lineprof_probe probe, int rounds) {
+  lua_pushvalue(thread, (int)probe + 1);
+  lua_pushinteger(thread, rounds);
+  if (lua_pcall(thread, 1, 0, 0) != LUA_OK) {
+    lua_pop(thread, 1);
+  }
+  lua_sethook(thread, NULL, 0, 0);
+}

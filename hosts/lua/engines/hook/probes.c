@@ -1,8 +1,6 @@
 #include "engines/hook/probes.h"
 
 #include "code/probe_program.h"
-#include "code/scratch.h"
-#include "vm/portable.h"
 
 typedef struct lp_probes {
   lua_State *thread; /* in the scratch state */
@@ -59,31 +57,12 @@ static bool run(void *context, lineprof_probe probe, int rounds,
   if (target != NULL && prepare_tracer(probes, target)) {
     lua_sethook(thread, lp_tracer_hook, LP_TRACER_MASK, probes->tracer.period);
   }
-  lua_pushvalue(thread, (int)probe + 1);
-  lua_pushinteger(thread, rounds);
-  if (lua_pcall(thread, 1, 0, 0) != LUA_OK) {
-    lua_pop(thread, 1);
-  }
-  lua_sethook(thread, NULL, 0, 0);
+  lp_run_probe(thread, probe, rounds);
   return true;
 }
 
-static int new_thread(lua_State *scratch) {
-  lp_probes *probes = lua_touserdata(scratch, 1);
-  if (!lp_scratch_run(scratch, lp_probe_program)) {
-    return 0;
-  }
-  lua_State *thread = lua_newthread(scratch);
-  vm_register(scratch, probes);
-  for (int index = 1; index <= LP_PROBE_FUNCTIONS; index++) {
-    lua_rawgeti(scratch, 2, index);
-  }
-  lua_xmove(scratch, probes->thread = thread, LP_PROBE_FUNCTIONS);
-  return 0;
-}
-
 static bool set_up(lp_probes *probes, lua_State *scratch) {
-  if (vm_protect(scratch, new_thread, probes) != LUA_OK || !probes->thread) {
+  if ((probes->thread = lp_probe_thread(scratch)) == NULL) {
     return false;
   }
   probes->track = (lp_track){.frames = probes->frames, .capacity = 4};

@@ -1,9 +1,7 @@
 #include "engines/hook/probes.h"
 
 #include "code/probe_program.h"
-#include "code/scratch.h"
 #include "vm/compiler.h"
-#include "vm/portable.h"
 
 static bool introduce(lp_probes *probes, int index) {
   lineprof_recorder *target = probes->chunks.recorder;
@@ -57,34 +55,15 @@ static bool run(void *context, lineprof_probe probe, int rounds,
   if (target != NULL && prepare(probes, target)) {
     lua_sethook(thread, probes->hook, LUA_MASKLINE | LUA_MASKCOUNT, 1);
   }
-  lua_pushvalue(thread, (int)probe + 1);
-  lua_pushinteger(thread, rounds);
-  if (lua_pcall(thread, 1, 0, 0) != LUA_OK) {
-    lua_pop(thread, 1);
-  }
-  lua_sethook(thread, NULL, 0, 0);
+  lp_run_probe(thread, probe, rounds);
   return true;
-}
-
-static int new_thread(lua_State *scratch) {
-  lp_probes *probes = lua_touserdata(scratch, 1);
-  if (!lp_scratch_run(scratch, lp_probe_program)) {
-    return 0;
-  }
-  lua_State *thread = lua_newthread(scratch);
-  vm_register(scratch, probes);
-  for (int index = 1; index <= LP_PROBE_FUNCTIONS; index++) {
-    lua_rawgeti(scratch, 2, index);
-  }
-  lua_xmove(scratch, probes->thread = thread, LP_PROBE_FUNCTIONS);
-  return 0;
 }
 
 void lp_probes_start(lp_probes *probes, lineprof_recorder *recorder,
                      lua_State *scratch, lua_Hook hook, lp_tracer *tracer) {
   *probes = (lp_probes){.hook = hook, .tracer = tracer};
   vm_switch_compiler(scratch, false);
-  if (vm_protect(scratch, new_thread, probes) == LUA_OK && probes->thread) {
+  if ((probes->thread = lp_probe_thread(scratch)) != NULL) {
     lineprof_calibrate(recorder, run, probes);
   }
 }

@@ -95,8 +95,8 @@ void lp_note_abort(lp_aborts *aborts, lua_State *state) {
                      : (vm_range){end.instruction, end.instruction};
   if (is_span) {
     snprintf(abort->reason, LP_REASON_SIZE, "%s",
-             "this calls a function that span= names, which keeps its callers "
-             "from being compiled");
+             "the trace reached the start or the end of a function that span= "
+             "names; the profiler keeps those in the interpreter");
   } else {
     explain(state, &end, &reader, abort->reason);
   }
