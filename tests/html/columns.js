@@ -7,11 +7,14 @@ import {
   click,
   go,
   narrowWindow,
+  readColumn,
   readRows,
+  report,
   textOf,
   until,
   visit,
   wideWindow,
+  writeProfile,
 } from "./support.js";
 
 const cell = (column) => `.row:not(.captions) [data-column='${column}']`;
@@ -97,6 +100,37 @@ export function columnTests() {
         ],
       );
     }));
+
+  it("has the compiled share of scripts and files, in a narrow window too", () => {
+    const profile = writeProfile("compiled.lineprof", {
+      measures: ["compiler"],
+      sources: [{ name: "a", is_file: 0, text: "f()" }],
+      functions: [
+        { name: "main", source: 0, modes: [0, 0, 3000, 1000] },
+        { name: "f" },
+      ],
+      nodes: [
+        [-1, 0, 1, 4000],
+        [0, 1, 0, 1000],
+      ],
+      edges: [
+        [-1, 0, 0, 1, 5000],
+        [0, 1, 1, 1, 1000],
+      ],
+    });
+    return visit(
+      `${report(profile)}#functions`,
+      async (page) => {
+        assert.deepEqual(await readColumn(page, "compiled"), ["75.0%", ""]);
+        await go(page, "#files");
+        assert.deepEqual(await readColumn(page, "compiled"), ["75.0%"]);
+        await click(page, ".row a");
+        await assertInSight(page, caption("compiled"));
+        await assertInSight(page, cell("source"), 300);
+      },
+      narrowWindow,
+    );
+  });
 
   it("explains a row that is no function of the program", () =>
     visit(`${example}#functions?find=after`, async (page) => {

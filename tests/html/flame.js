@@ -123,6 +123,12 @@ export function flameTests() {
     assert.equal(await textOf(page, ".chosen span"), "format");
   });
 
+  test("returns to the checkbox as it was", async (page) => {
+    await click(page, "input[type=checkbox]");
+    await back(page);
+    assert.equal(await countOf(page, "input:checked"), 0);
+  });
+
   pointerTests();
   searchTests();
 }

@@ -191,20 +191,22 @@ export function writeProfile(name, { functions, nodes, edges, ...rest }) {
     ...{ collections: 0, peak_bytes: 0, growth_bytes: 0, opcodes: [] },
     measures: ["counts"],
     elapsed_ns: nodes.reduce((sum, node) => sum + node[3], 0),
-    functions: functions.map(({ name, source = -1, line = 0 }, index) => ({
-      ...{ name, source, first_line: line, last_line: line },
-      uncounted: Number(isUncounted(index)),
-      ...{ identity: index.toString(16), instructions: [], operands: [] },
-      kind: functions[index].kind ?? (isNative(index) ? "native" : "script"),
-      sites: [...sites[index]]
-        .sort(([left], [right]) => left - right)
-        .flatMap(([at, selfNs]) => [
-          at,
-          hits(index, at),
-          selfNs,
-          ...memory(index, at),
-        ]),
-    })),
+    functions: functions.map(
+      ({ name, source = -1, line = 0, modes }, index) => ({
+        ...{ name, source, first_line: line, last_line: line, modes },
+        uncounted: Number(isUncounted(index)),
+        ...{ identity: index.toString(16), instructions: [], operands: [] },
+        kind: functions[index].kind ?? (isNative(index) ? "native" : "script"),
+        sites: [...sites[index]]
+          .sort(([left], [right]) => left - right)
+          .flatMap(([at, selfNs]) => [
+            at,
+            hits(index, at),
+            selfNs,
+            ...memory(index, at),
+          ]),
+      }),
+    ),
     nodes: nodes.flatMap(([parent, owner, line, selfNs]) => [
       parent,
       owner,

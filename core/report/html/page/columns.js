@@ -182,7 +182,7 @@ export class Columns {
       (share, item) =>
         isScript(item)
           ? timedCell(item.figures.selfNs, `${(share * 100).toFixed(1)}%`)
-          : element("span", ""),
+          : element("span", "figure"),
     );
   }
 

@@ -128,6 +128,8 @@ export class FlameView {
     const reset = button("Zoom out", () => this.#zoom(this.#frames[0]));
     reset.disabled = this.#top.id === 0;
     const lines = checkbox("a frame for each line", this.#byLine, (checked) => {
+      // Back returns to this view, whose own grouping has not changed.
+      Object.assign(lines.children[0], { checked: this.#byLine });
       location.hash = addressWith({ lines: +checked, zoom: 0 });
     });
     const hint = "Click to zoom, and again for the source";
