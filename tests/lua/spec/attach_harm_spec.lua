@@ -19,6 +19,7 @@ local function serve_calling(call, program)
   ]]):format(call) }, { program or target, "plain", "app.lua" })
 end
 
+-- End any recorder first: LeakSanitizer traces its own process at the exit.
 local function check_unharmed(server)
   assert.same({ status = 0, output = "failures: 0\n", errors = "" },
     server:wait())
@@ -83,8 +84,8 @@ describe("attach does no harm:", function()
       server:signal "CONT"
       server:await("the continuation", function() return not is_stopped() end)
     end
+    assert.equal(0, recorder:end_by("INT").status)
     check_unharmed(server)
-    assert.equal(0, recorder:wait().status)
   end)
 
   for _, command in ipairs { "attach", "top" } do
@@ -111,8 +112,8 @@ describe("attach does no harm:", function()
     local server <close> = serve_calling "signal_self()"
     local other <close> = attach.start(server, { "-q", "--rate=2000" })
     attach.record(server, attach.samples(300))
+    assert.equal(0, other:end_by("INT").status)
     check_unharmed(server)
-    assert.equal(0, other:wait().status)
   end)
 end)
 

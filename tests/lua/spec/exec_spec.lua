@@ -317,6 +317,10 @@ end until os.clock() > 0.4
 print "ran"
 ]]
 
+  -- LeakSanitizer cannot trace an application that lineprof is tracing. This
+  -- reaches only that application, and not the command.
+  local traceable = "ASAN_OPTIONS=detect_leaks=0"
+
   local function check_sampled(workspace, name)
     local profile = Profile.load(workspace, name)
     assert.equal("remote", profile.engine)
@@ -360,7 +364,8 @@ print "ran"
 
   it("where env takes the loader's path away", function()
     assert.matches("Put 'env'.* before 'lineprof exec'",
-      advice(new_workspace(busy), "env", "-i", direct, "run", "app.lua"))
+      advice(new_workspace(busy), "env", "-i", traceable, direct, "run",
+        "app.lua"))
   end)
 
   local it_with_rpath =
@@ -368,7 +373,8 @@ print "ran"
 
   it_with_rpath("for an RPATH, and its advice works", function()
     local rpath = hosts.application "rpath"
-    local library = assert(advice(new_workspace(busy), rpath, "run", "app.lua")
+    local library = assert(
+      advice(new_workspace(busy), "env", traceable, rpath, "run", "app.lua")
       :match "RPATH.*'env LD_PRELOAD=(.*)'")
     -- Through a link, because the build's own path may have a space.
     local workspace = new_workspace()
@@ -383,7 +389,8 @@ print "ran"
     local workspace = new_workspace(busy .. "os.exit(5)")
     assert.same({ status = 5, output = "ran\n", errors = "" },
       workspace:run(exec {
-        "-qoout", "--rate=1000", "--engine=remote", direct, "run", "app.lua",
+        "-qoout", "--rate=1000", "--engine=remote", "env", traceable, direct,
+        "run", "app.lua",
       }))
     check_sampled(workspace, "out")
   end)
