@@ -52,6 +52,11 @@ static void stale_counters_are_passed_over(void **unused) {
   assert_int_equal(line_for(counter_in(3), counter_in(4), 0, counter_in(3)), 4);
   assert_int_equal(line_for(jumped_to, 0, 0, counter_in(4)), 2);
   assert_int_equal(line_for(0, 0, 0, counter_in(3)), 3);
+
+  lineprof_registers in_call = {{(uintptr_t)start_of(4), counter_in(4), 9}, 3};
+  assert_int_equal(function.lines[vm_running_instruction(
+                       &reader, proto, &in_call, (vm_extent){0, 2}, NULL)],
+                   4);
   vm_release(&reader);
   lua_close(state);
 }

@@ -89,6 +89,14 @@ static int find_held(const vm_function *function,
   return saved;
 }
 
+/* Some builds keep the counter from before the fetch too, even over a call. */
+static bool holds_next(const raw_proto *proto,
+                       const lineprof_registers *registers, int index) {
+  return index < proto->instruction_count &&
+         vm_registers_hold(registers,
+                           (uintptr_t)(proto->instructions + index + 1));
+}
+
 /*
  * Just after a jump, the counter is at the target, and the instruction before
  * that may never have run.
@@ -104,7 +112,8 @@ static int search(const raw_proto *proto, const vm_function *function,
   next = find_likeliest(proto, function, registers, saved);
   if (next < 0) {
     next = find_held(function, registers, saved);
-  } else if (is_in_lua(registers, lua) && is_jumped_to(function, next)) {
+  } else if (is_in_lua(registers, lua) ? is_jumped_to(function, next)
+                                       : holds_next(proto, registers, next)) {
     return next;
   }
   return next > 0 ? next - 1 : 0;
