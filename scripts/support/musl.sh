@@ -104,3 +104,9 @@ make_musl_sysroot() {
       build_musl_modules "$version" || return
   done
 }
+
+# The specs give `lineprof exec` the machine's own sh, which must then load the
+# library that it preloads from the folder $1. musl never opens this name.
+let_glibc_tools_preload() {
+  ln -sf "$(gcc -print-file-name=libc.so.6)" "$1/libc.so"
+}

@@ -2,6 +2,7 @@
 #include "api/state.h"
 #include "vm/check.h"
 #include "vm/wiring.h"
+#include "wired/on_exit.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,7 +28,6 @@ static void announce_state(void) {
   errno = saved_errno;
 }
 
-#ifdef __GLIBC__
 /* `lineprof run` leaves what it would say if it saw this process fail. */
 static void give_hint(int status, void *unused) {
   const char *hint = getenv("LINEPROF_HINT");
@@ -37,12 +37,6 @@ static void give_hint(int status, void *unused) {
     lineprof_warn("", text + strspn(text, " "));
   }
 }
-
-static void hint_at_exit(void) { on_exit(give_hint, NULL); }
-#else
-/* musl tells no exit handler the status. */
-static void hint_at_exit(void) {}
-#endif
 
 /* The interpreter's own state starts later, once it has its libraries. */
 void lineprof_wired_open(lua_State *state) {
@@ -66,7 +60,7 @@ void lineprof_wired_interpreter(lua_State *state) {
   lineprof_error error;
   if (state == NULL) {
     is_interpreter = true;
-    hint_at_exit();
+    on_exit(give_hint, NULL);
   } else if (lineprof_environment() != NULL) {
     announce_state();
     if (!lp_follow_environment(state, &error)) {

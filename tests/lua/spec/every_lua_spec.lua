@@ -3,7 +3,6 @@ local Profile = require "support.profile"
 local Workspace = require "support.workspace"
 local build = require "support.build"
 local hosts = require "support.hosts"
-local systems = require "support.systems"
 local text = require "support.text"
 
 local app = [[
@@ -106,9 +105,7 @@ describe("a script whose #! line names another Lua", function()
     return { result.status, hints }
   end
 
-  local it_hints = systems.it_except { musl = "it gets no hint" }
-
-  it_hints("is told the option when it fails, and keeps its status", function()
+  it("is told the option when it fails, and keeps its status", function()
     assert.same({ 1, 1 }, outcome "setfenv(1, {})")
     assert.same({ 1, 1 }, outcome "local goto = 1")
     assert.same({ 7, 1 }, outcome "os.exit(7)")
