@@ -122,20 +122,19 @@ static const char *make_loader(const char *module, lp_arena *arena) {
 
 /*
  * LuaJIT has no wired twin, so this does as one would: it leaves `arg` as if
- * there were no loader, and ends with a plain message if it cannot record.
+ * there were no loader, and ends with a plain message if it cannot record. On
+ * the command line, so much code would push the script out of the report.
  */
 static const char *make_luajit_loader(const char *module, lp_arena *arena) {
+  static const char format[] =
+      "local i=0 while arg[i-1] do i=i-1 end arg[i+2],arg[i+1],arg[i]=arg[i] "
+      "local ok,e=pcall(function() %s end) if not ok then "
+      "io.stderr:write(e:match'lineprof: .*' or e,'\\n') os.exit(2) end";
   const char *loader = make_loader(module, arena);
-  return loader == NULL
-             ? NULL
-             : lp_arena_format(
-                   arena,
-                   "local i=0 while arg[i-1] do i=i-1 end "
-                   "arg[i+2],arg[i+1],arg[i]=arg[i] "
-                   "local ok,e=pcall(function() %s end) if not ok then "
-                   "io.stderr:write(e:match'lineprof: .*' or e,'\\n') "
-                   "os.exit(2) end",
-                   loader);
+  const char *code = loader ? lp_arena_format(arena, format, loader) : NULL;
+  return code != NULL && setenv("LINEPROF_LOADER", code, 1) == 0
+             ? "return load(os.getenv\"LINEPROF_LOADER\",\"=(loader)\")()"
+             : NULL;
 }
 
 /* Each adds the words that name an interpreter, and returns how many, or 0. */

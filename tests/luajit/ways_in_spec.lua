@@ -72,12 +72,14 @@ it("names LuaJIT's engines to whoever asks for dispatch", function()
     result.errors)
 end)
 
-it("leaves `arg` as the interpreter alone would", function()
+it("leaves `arg` as it would be, and the script in sight", function()
   local workspace = Workspace.new { ["app.lua"] = "print(arg[-2], arg[-1])" }
   assert.equal("nil\tluajit\n", workspace:succeed({
     build.command, "run", "-q", "--lua=jit", "app.lua",
     environment = environment,
   }).output)
+  assert.matches("Command: +luajit [^\n]* app.lua\n",
+    Profile.load(workspace, "app.lua.lineprof"):listing())
 end)
 
 describe("the C API, on three states in three threads,", function()
