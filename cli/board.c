@@ -124,12 +124,43 @@ static int put_function(board *self, size_t index, int limit) {
       self, lp_text_of(self->report->profile->functions[index].name), limit);
 }
 
+/* The innermost script's node on the function's longest path, or NULL. */
+static const lp_node *find_main_caller(const lineprof_profile *profile,
+                                       size_t function) {
+  const lp_node *found = NULL;
+  for (size_t index = 0; index < profile->node_count; index++) {
+    const lp_node *node = &profile->nodes[index];
+    if ((size_t)node->function == function &&
+        (found == NULL || node->self_ns > found->self_ns)) {
+      found = node;
+    }
+  }
+  while (found != NULL &&
+         profile->functions[found->function].kind != LP_FUNCTION_SCRIPT) {
+    found = found->parent != LP_NONE ? &profile->nodes[found->parent] : NULL;
+  }
+  return found;
+}
+
+/* A wait is in no line's own time, so nothing else shows where it hangs. */
+static void put_main_caller(board *self, size_t function) {
+  const lineprof_profile *profile = self->report->profile;
+  const lp_node *caller = find_main_caller(profile, function);
+  if (caller != NULL) {
+    put(self, "longest under ");
+    put_place(self, profile->functions[caller->function].source, caller->line,
+              self->room);
+  }
+}
+
 static void put_definition(board *self, size_t index) {
   const lp_function *function = &self->report->profile->functions[index];
   if (function->kind == LP_FUNCTION_SCRIPT) {
     put_place(self, function->source, function->first_line, self->room);
   } else if (function->kind == LP_FUNCTION_NATIVE) {
     put(self, "native");
+  } else {
+    put_main_caller(self, index);
   }
 }
 

@@ -54,6 +54,17 @@ describe("top prints plain frames", function()
     check_follows_switch(server, server.process_id)
   end)
 
+  attach.it("of a process that hangs, with the line that waits", function()
+    local server <close> = attach.serve({
+      ["app.lua"] = 'io.open("ready", "w"):close()\nio.read()\n',
+    }, { build.stock_lua, "app.lua" })
+    server:await_blocked()
+    assert.matches("%(waiting%) +longest under app.lua:2\n",
+      Workspace.new():succeed({
+        build.command, "top", "--duration", "0.5", server.process_id,
+      }).output)
+  end)
+
   it("of a profile that is being rewritten", function()
     local server <close> =
       serve { build.command, "run", "-o", "out", "--every=0.1", "app.lua" }
