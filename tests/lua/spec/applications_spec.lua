@@ -3,6 +3,7 @@ local Profile = require "support.profile"
 local Workspace = require "support.workspace"
 local build = require "support.build"
 local hosts = require "support.hosts"
+local systems = require "support.systems"
 
 local function new_workspace()
   local files = { ["ready.lua"] = "io.open('ready', 'w'):close()" }
@@ -36,6 +37,7 @@ local function recorded_rounds(flags, actions)
   }.output):line(2, "work.lua").hits
 end
 
+local it_alone = systems.it_except { emulator = "it has a thread of its own" }
 local processor = Workspace.new():succeed({ "uname", "-m" }).output
 local knows_registers = processor == "x86_64\n" or processor == "aarch64\n"
 
@@ -43,7 +45,7 @@ for _, engine in ipairs { "dispatch", "hook", "sample" } do
   local flags = "--engine " .. engine
 
   describe(("an application under %s"):format(engine), function()
-    it("ends with its last thread", function()
+    it_alone("ends with its last thread", function()
       local workspace = new_workspace()
       workspace:succeed(command_for(flags, "leave-open 20.lua end-thread -"))
       assert.equal(engine, Profile.load(workspace, "out").engine)

@@ -3,6 +3,7 @@ local Server = require "support.server"
 local Workspace = require "support.workspace"
 local counts = require "support.counts"
 local engines = require "support.engines"
+local systems = require "support.systems"
 local text = require "support.text"
 
 local program = [[
@@ -190,7 +191,10 @@ engines.describe_all("an earlier profile", function(engine)
 end)
 
 engines.describe_stock("an earlier profile, with LUA_INIT,", function(engine)
-  it("stays after a syntax error", function()
+  local it_at_speed =
+    systems.it_except { emulator = "starting is slow enough to be sampled" }
+
+  it_at_speed("stays after a syntax error", function()
     local workspace = Workspace.new { ["app.lua"] = "x = = 1", out = "earlier" }
     local command = engine:lua { "app.lua" }
     command.environment.LINEPROF = "out=out,engine=" .. engine.name

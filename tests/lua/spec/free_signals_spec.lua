@@ -4,6 +4,7 @@ local Workspace = require "support.workspace"
 local build = require "support.build"
 local engines = require "support.engines"
 local hosts = require "support.hosts"
+local systems = require "support.systems"
 
 local module = build.module_path:gsub("%?", "lineprof")
 local setting = "quiet,out=out"
@@ -68,7 +69,10 @@ for _, application in ipairs(applications) do
   end
 
   describe(("an application with %s"):format(application[1]), function()
-    it("finds SIGINT and SIGTERM free, and gets them", function()
+    local it_in_time = application.hidden and it
+      or systems.it_except { emulator = "starting can outlast the head start" }
+
+    it_in_time("finds SIGINT and SIGTERM free, and gets them", function()
       local result = run "adopt 2 adopt 15 wait 400 raise 15"
       assert.same({ 0, "quit" }, { result.status, result.output })
     end)

@@ -49,11 +49,11 @@ print(gethook(), gethook(thread), tostring(gethook) == address)
   it("goes to a later hook, and the report says what was missed", function()
     local output, profile = run [[
 require("lineprof").start(START)
-local events, rounds = 0, 0
+local events, rounds, deadline = 0, 0, os.clock() + 0.1
 debug.sethook(function() events = events + 1 end, "l")
 repeat
   rounds = rounds + 1
-until os.clock() > 0.1
+until os.clock() > deadline
 debug.sethook()
 print(events - 2 * rounds)
 ]]
@@ -165,7 +165,7 @@ for _, library in next, { io, os, string, table, debug, loaded, _G } do
   for key in next, library do library[key] = nil end
   setmetatable(library, traps)
 end
-load("local clock = ... repeat until clock() > 0.05", "=busy")(clock)
+load("local c, t = ... repeat until c() > t", "=busy")(clock, clock() + 0.05)
 write(stdout, "done")
 ]], "every=0.01,listing=listing")
     assert.equal("done", result.output)
