@@ -65,8 +65,11 @@ LINEPROF_API lp_handler *signal(int number, lp_handler *handler) {
   return set_handler(SIGNAL, number, handler);
 }
 
-/* What `signal` is called in a program that was compiled as strict ISO C. */
+#ifndef __GLIBC__ /* musl has it, but in no header */
 LINEPROF_API lp_handler *__sysv_signal(int number, lp_handler *handler);
+#endif
+
+/* What `signal` is called in a program that was compiled as strict ISO C. */
 LINEPROF_API lp_handler *__sysv_signal(int number, lp_handler *handler) {
   return set_handler(STRICT_SIGNAL, number, handler);
 }
