@@ -63,6 +63,10 @@ print(native.wait(child))
 ]])
     local name = file_of(server.workspace, "ready")
     server:await_file(name)
+    -- On a slow machine, the first snapshots come before the first sample.
+    server:await("a sample of the loop", function()
+      return Profile.load(server.workspace, name):seconds(3) > 0
+    end)
     server:await_handler(15)
     assert.equal("-15\n", server:end_by("TERM").output)
     assert.is_true(Profile.load(server.workspace, name):seconds(3) > 0)
