@@ -19,7 +19,7 @@ typedef struct lp_causes {
   cause all[MOST_CAUSES]; /* the newest first */
   size_t count;
   size_t frame_count; /* that they have room for */
-  int64_t horizon; /* no more than their bytes */
+  int64_t horizon;    /* no more than their bytes */
   uint32_t draw;
 } lp_causes;
 
@@ -77,7 +77,8 @@ void lp_causes_add(lineprof_recorder *recorder, int64_t bytes,
     recorder->causes = lp_recorder_allocate(recorder, 1, sizeof(lp_causes));
   }
   lp_causes *causes = recorder->causes;
-  cause added = causes != NULL ? copy_trace(recorder, causes, bytes) : (cause){0};
+  cause added =
+      causes != NULL ? copy_trace(recorder, causes, bytes) : (cause){0};
   if (added.frames == NULL) {
     return;
   }

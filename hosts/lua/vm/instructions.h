@@ -4,14 +4,16 @@
 
 #include "vm/function.h"
 
+typedef enum vm_operand_kind {
+  VM_NOTHING, /* or anything else: a result, a number as a key */
+  VM_REGISTER,
+  VM_CONSTANT,
+  VM_UPVALUE,
+  VM_CHILD /* a closure of that inner function */
+} vm_operand_kind;
+
 typedef struct vm_operand {
-  enum {
-    VM_NOTHING, /* or anything else: a result, a number as a key */
-    VM_REGISTER,
-    VM_CONSTANT,
-    VM_UPVALUE,
-    VM_CHILD /* a closure of that inner function */
-  } kind;
+  vm_operand_kind kind;
   int index;
 } vm_operand;
 

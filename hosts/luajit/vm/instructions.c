@@ -3,7 +3,7 @@
 #include "vm/mirror.h"
 #include "vm/shapes.h"
 
-static vm_place at_operand(int kind, int index) {
+static vm_place at_operand(vm_operand_kind kind, int index) {
   return (vm_place){.base = {kind, index}};
 }
 
@@ -11,7 +11,7 @@ static vm_place in_register(int index) {
   return at_operand(VM_REGISTER, index);
 }
 
-static vm_place field_of(vm_place table, int kind, int index) {
+static vm_place field_of(vm_place table, vm_operand_kind kind, int index) {
   return (vm_place){table.base, true, {kind, index}};
 }
 
