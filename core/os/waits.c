@@ -27,6 +27,10 @@ static bool stays_still(lp_cpu_clock *clock, int64_t cpu) {
   return lp_cpu_clock_read(clock) == cpu;
 }
 
+bool lp_stands_still(lp_cpu_clock *clock, int64_t cpu) {
+  return lp_cpu_clock_read(clock) == cpu && stays_still(clock, cpu);
+}
+
 bool lp_is_asleep(lp_sleep_watch *watch, lp_cpu_clock *clock, int64_t cpu) {
   if (lp_cpu_clock_read(clock) != cpu) {
     return false;

@@ -18,6 +18,9 @@ typedef struct lp_sleep_watch {
 /* For the timer thread. `cpu` is what `clock` has just read. */
 bool lp_is_asleep(lp_sleep_watch *watch, lp_cpu_clock *clock, int64_t cpu);
 
+/* The same for one that is off its processor, for whatever reason. */
+bool lp_stands_still(lp_cpu_clock *clock, int64_t cpu);
+
 typedef struct lp_thread_usage {
   long blocks; /* how often it gave up its processor to wait */
   int64_t user_ns;

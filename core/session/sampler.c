@@ -121,13 +121,26 @@ int64_t lp_sampler_unplaced(lp_sampler *sampler) {
   return time_ns;
 }
 
+/*
+ * The scheduler sets a thread aside at certain system calls, so that place says
+ * little of where its CPU time went. The time waits for a better look, but not
+ * for ever.
+ */
+static bool is_bad_moment(lp_sampler *sampler, int64_t cpu) {
+  enum { MOST_INTERVALS = 16 };
+  lp_cpu_clock *clock = &sampler->recorder->cpu;
+  return lp_is_asleep(&sampler->sleep, clock, cpu) ||
+         (cpu - sampler->cpu_claimed <
+              MOST_INTERVALS * sampler->pace.interval &&
+          lp_stands_still(clock, cpu));
+}
+
 static void sample_position(lp_sampler *sampler) {
   const lineprof_host *host = sampler->host;
   lineprof_recorder *recorder = sampler->recorder;
   lp_moment now = lp_read_moment(sampler);
   /* The VM may have moved to another thread, which only a poll can reveal. */
-  if (recorder->cpu_clock &&
-      lp_is_asleep(&sampler->sleep, &recorder->cpu, now.cpu)) {
+  if (recorder->cpu_clock && is_bad_moment(sampler, now.cpu)) {
     host->interrupt(host->context, NULL);
     return;
   }

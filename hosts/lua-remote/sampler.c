@@ -13,6 +13,7 @@ enum {
 
 #define PAUSE_BETWEEN_LOOKS (50 * REMOTE_MICROSECOND)
 #define LONG_WATCH (200 * REMOTE_MILLISECOND)
+#define LONGEST_DEBT (300 * REMOTE_MILLISECOND)
 #define DELICATE_FOR (10 * REMOTE_SECOND)
 
 /* A sample that takes longer has been looking for names or source. */
@@ -162,6 +163,15 @@ static void conclude(const visit *self, outcome result,
   }
 }
 
+/* Whether its time in the queue is over a fifth of that on a processor. */
+static void note_crowding(remote_thread *thread, remote_schedule schedule) {
+  enum { LOOKS_REMEMBERED = 32, RUNNING_PER_QUEUED = 5 };
+  thread->crowding_ns +=
+      (schedule.queued_ns - thread->schedule.queued_ns) * RUNNING_PER_QUEUED -
+      (schedule.cpu_ns - thread->schedule.cpu_ns) -
+      thread->crowding_ns / LOOKS_REMEMBERED;
+}
+
 /* Adds the time since the last look to a debt. */
 static void pass_time(const visit *self, remote_schedule schedule,
                       remote_activity activity) {
@@ -171,6 +181,7 @@ static void pass_time(const visit *self, remote_schedule schedule,
   int64_t all = now - thread->looked_at;
   int64_t seen = all - (sampler->blind_ns - thread->blind_ns);
   if (thread->looks++ > 0 && seen > 0) {
+    note_crowding(thread, schedule);
     double cpu = (double)(schedule.cpu_ns - thread->schedule.cpu_ns);
     thread->debts[sampler->counts_cpu ? REMOTE_WORK : activity].time_ns +=
         sampler->counts_cpu ? (int64_t)(cpu * (double)seen / (double)all)
@@ -264,6 +275,18 @@ static outcome read_unheld(const visit *self) {
   return result;
 }
 
+/*
+ * A thread that has to share its processor is found in the calls at which it is
+ * set aside, however short they are. Its work then waits for a better sample,
+ * but not for ever.
+ */
+static bool is_telling(const remote_thread *thread) {
+  bool was_set_aside =
+      thread->crowding_ns > 0 && remote_reads_cpu_time(&thread->hold.call);
+  return !thread->hold.was_waiting &&
+         (!was_set_aside || thread->debts[REMOTE_WORK].time_ns > LONGEST_DEBT);
+}
+
 /* The time that it stands still is not the program's. */
 static outcome read_held(const visit *self) {
   remote_thread *thread = self->thread;
@@ -271,8 +294,9 @@ static outcome read_held(const visit *self) {
   int64_t started = remote_now();
   thread->stack = hold->stack;
   thread->next_search = thread->looks + LOOKS_PER_SEARCH;
-  outcome result =
-      hold->was_waiting ? MISSED : copy_stack(self, RED_ZONE, &hold->registers);
+  outcome result = is_telling(thread)
+                       ? copy_stack(self, RED_ZONE, &hold->registers)
+                       : MISSED;
   int64_t held_ns = remote_now() - started;
   remote_release(hold);
   remote_cache_vouch(self->sampler->commons.cache);

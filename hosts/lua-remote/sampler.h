@@ -37,6 +37,7 @@ typedef struct remote_thread {
   int64_t looked_at;
   int64_t blind_ns; /* the sampler's, at that time */
   remote_schedule schedule;
+  int64_t crowding_ns;  /* above 0 if it has often had no processor lately */
   remote_debt debts[2]; /* by remote_activity */
   remote_debt early[2]; /* outside scripts, before it ran any */
 

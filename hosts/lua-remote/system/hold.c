@@ -163,6 +163,11 @@ remote_grip remote_retake(remote_hold *hold) {
   return grip;
 }
 
+bool remote_reads_cpu_time(const remote_system_call *call) {
+  return call->number == SYS_clock_gettime || call->number == SYS_getrusage ||
+         call->number == SYS_times;
+}
+
 /* ---- Calls that a stop would cut short --------------------------------- */
 
 static bool may_wait_halfway(const remote_system_call *call) {

@@ -43,6 +43,9 @@ void remote_release(remote_hold *hold);
 /* Like remote_take for a thread that was late, but it does not wait. */
 remote_grip remote_retake(remote_hold *hold);
 
+/* Such a call is where the scheduler notices that a thread's turn is over. */
+bool remote_reads_cpu_time(const remote_system_call *call);
+
 /* Whether a stop could make that call transfer only a part of its bytes. */
 bool remote_is_delicate(remote_task task, const remote_system_call *call);
 

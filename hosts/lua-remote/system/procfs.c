@@ -99,7 +99,7 @@ bool remote_read_schedule(remote_task task, remote_schedule *schedule) {
     return false;
   }
   schedule->cpu_ns = strtoll(rest, &rest, 10);
-  strtoll(rest, &rest, 10); /* its time in the queue */
+  schedule->queued_ns = strtoll(rest, &rest, 10);
   schedule->turns = strtoll(rest, &rest, 10);
   return true;
 }

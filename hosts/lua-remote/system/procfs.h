@@ -45,6 +45,7 @@ bool remote_read_life(int folder, remote_life *life);
 /* A thread that has not run between two readings has the same of both. */
 typedef struct remote_schedule {
   int64_t cpu_ns;
+  int64_t queued_ns; /* spent waiting for a processor */
   int64_t turns;
 } remote_schedule;
 
