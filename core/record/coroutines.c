@@ -108,6 +108,30 @@ void lp_spans_before_switch(lineprof_recorder *recorder) {
   }
 }
 
+static void rejoin(lineprof_recorder *recorder, lp_coroutine *coroutine,
+                   int64_t own_ns, int64_t others_ns) {
+  int64_t overhead_ns = overhead_now(recorder);
+  for (lp_open_span *span = coroutine->newest; span; span = span->older) {
+    span->start += others_ns - own_ns;
+  }
+  coroutine->settled_ns = recorder->spans.clock_ns;
+  coroutine->absent_overhead_ns += overhead_ns - coroutine->settled_overhead_ns;
+  coroutine->settled_overhead_ns = overhead_ns;
+  credit(recorder, coroutine, lp_place_of(recorder->top, false), own_ns);
+}
+
+void lp_spans_after_absence(lineprof_recorder *recorder, int64_t own_ns,
+                            int64_t others_ns) {
+  for (const lineprof_stack *stack = recorder->running; stack != NULL;
+       stack = stack->beneath) {
+    lp_coroutine *coroutine =
+        lp_find_coroutine(recorder, lp_key_of_stack(recorder, stack));
+    if (coroutine != NULL) {
+      rejoin(recorder, coroutine, own_ns, others_ns);
+    }
+  }
+}
+
 /* With no trace to tell which coroutines ran, none counts as suspended. */
 void lp_spans_sample(lineprof_recorder *recorder, int64_t time_ns) {
   lp_spans *spans = &recorder->spans;

@@ -59,6 +59,13 @@ void lp_spans_sample_events(lineprof_recorder *recorder);
 void lp_spans_sample_idle(lineprof_recorder *recorder, int64_t time_ns);
 void lp_spans_before_switch(lineprof_recorder *recorder);
 
+/*
+ * The running stacks' thread has gone on for `own_ns`, at the top frame, while
+ * others had the VM for `others_ns`. Only on the CPU clock do the two differ.
+ */
+void lp_spans_after_absence(lineprof_recorder *recorder, int64_t own_ns,
+                            int64_t others_ns);
+
 /* ---- A host that is sampled --------------------------------------------- */
 
 /* The sample's frames are on the recorder's stack. */

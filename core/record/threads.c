@@ -8,7 +8,8 @@
 typedef struct lp_absence {
   lineprof_stack *bottom; /* its stacks keep their links */
   lp_cpu_clock cpu;
-  int64_t clock_ns; /* it has had its time up to these two readings */
+  int64_t clock_ns;  /* it has had its time up to these readings */
+  int64_t others_ns; /* of the recorder's clock */
   int64_t program_ns;
   struct lp_absence *next;
 } lp_absence;
@@ -36,10 +37,20 @@ static lineprof_stack *exchange(lineprof_recorder *recorder,
 }
 
 static void take_readings(lineprof_recorder *recorder, lp_absence *absence) {
+  absence->others_ns = lp_stopwatch_time(&recorder->stopwatch);
   absence->clock_ns = recorder->stopwatch.cpu != NULL
                           ? lp_cpu_clock_read(&absence->cpu)
-                          : lp_stopwatch_time(&recorder->stopwatch);
+                          : absence->others_ns;
   absence->program_ns = lp_program_time(recorder);
+}
+
+static void book_own_time(lineprof_recorder *recorder, int64_t time_ns) {
+  lp_book(recorder, time_ns);
+  recorder->overlap_ns += time_ns;
+  /* Its spans are given that time directly, and not by samples. */
+  if (recorder->spans.due_ns != INT64_MAX) {
+    recorder->spans.due_ns += time_ns;
+  }
 }
 
 /*
@@ -47,27 +58,23 @@ static void take_readings(lineprof_recorder *recorder, lp_absence *absence) {
  * its turn, which the others' overhead made longer than it would have been.
  */
 static void book_absence(lineprof_recorder *recorder, lp_absence *absence) {
-  int64_t clock_ns = absence->clock_ns;
-  int64_t program_ns = absence->program_ns;
+  lp_absence before = *absence;
   take_readings(recorder, absence);
-  int64_t time_ns = absence->clock_ns - clock_ns;
-  bool waited = recorder->stopwatch.cpu == NULL &&
-                recorder->top->function->kind == LP_FUNCTION_SCRIPT;
-  if (waited) {
-    time_ns = lp_smaller(time_ns, absence->program_ns - program_ns);
-  }
-  if (recorder->paused || time_ns <= 0) {
+  if (recorder->paused) {
     return;
   }
+  int64_t own_ns = absence->clock_ns - before.clock_ns;
+  int64_t program_ns = absence->program_ns - before.program_ns;
+  bool waited = recorder->stopwatch.cpu == NULL &&
+                recorder->top->function->kind == LP_FUNCTION_SCRIPT;
+  int64_t time_ns = waited ? lp_smaller(own_ns, program_ns) : own_ns;
   lineprof_frame row = {.function = recorder->rows[LINEPROF_ROW_WAITING]};
-  lp_push_all(recorder, &row, waited);
-  lp_book(recorder, time_ns);
-  lp_pop_all(recorder, waited);
-  recorder->overlap_ns += time_ns;
-  /* Its spans have had that time already, as suspended time. */
-  if (recorder->spans.due_ns != INT64_MAX) {
-    recorder->spans.due_ns += time_ns;
-  }
+  size_t depth = waited && time_ns > 0;
+  lp_push_all(recorder, &row, depth);
+  book_own_time(recorder, lp_larger(time_ns, 0));
+  lp_spans_after_absence(recorder, own_ns,
+                         absence->others_ns - before.others_ns);
+  lp_pop_all(recorder, depth);
 }
 
 static void add_absence(lineprof_recorder *recorder) {
