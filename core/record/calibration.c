@@ -142,9 +142,10 @@ static void measure_lines(lp_calibration *calibration, int64_t *costs) {
 }
 
 /* The share of those costs that a tight loop pays, being easy to predict. */
-static double measure_ease(const lp_calibration *calibration,
-                           const int64_t *costs) {
+static double measure_ease(const lp_calibration *calibration, int64_t *costs) {
   measurement loop = measure(calibration, LINEPROF_PROBE_LOOP);
+  costs[LP_COST_LEAST_SHARE] =
+      loop.hooked > loop.plain ? to_cost(loop.plain / loop.hooked) : 0;
   double expected = (loop.lines * (double)costs[LP_COST_LINE] +
                      loop.steps * (double)costs[LP_COST_STEP]) /
                     LP_FINE;

@@ -35,14 +35,25 @@ static int64_t least_time(const lineprof_recorder *recorder) {
   return recorder->steps * recorder->costs[LP_COST_LEAST_STEP];
 }
 
+/*
+ * Events cost less in code that is easy to predict than in the probes, and what
+ * is left of its time can then be next to nothing.
+ */
+static int64_t least_of(const lineprof_recorder *recorder, int64_t fine) {
+  return recorder->counts_steps
+             ? least_time(recorder)
+             : fine * recorder->costs[LP_COST_LEAST_SHARE] / LP_FINE;
+}
+
 static void book_short(lineprof_recorder *recorder, int64_t ticks) {
   lp_site_record *site = recorder->top->site;
-  int64_t fine = ticks * recorder->stopwatch.scale - cost_of_interval(recorder);
+  int64_t whole = ticks * recorder->stopwatch.scale;
+  int64_t fine = whole - cost_of_interval(recorder);
   if (recorder->counts_steps && site->function->kind == LP_FUNCTION_SCRIPT) {
     learn(recorder, site, fine);
   }
   fine += site->debt;
-  int64_t time_ns = lp_larger(fine, least_time(recorder)) / LP_FINE;
+  int64_t time_ns = lp_larger(fine, least_of(recorder, whole)) / LP_FINE;
   site->debt = lp_larger(fine - time_ns * LP_FINE, -MAX_DEBT);
   lp_interval_book(recorder, time_ns);
 }

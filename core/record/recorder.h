@@ -202,7 +202,8 @@ typedef enum lp_cost {
   LP_COST_NATIVE_CALL,
   LP_COST_NATIVE_RETURN,
   LP_COST_DETOUR,
-  LP_COST_LEAST_STEP, /* what an instruction takes at the least, unhooked */
+  LP_COST_LEAST_STEP,  /* what an instruction takes at the least, unhooked */
+  LP_COST_LEAST_SHARE, /* with no steps: the same as a share of an interval */
   LP_COST_COUNT
 } lp_cost;
 

@@ -10,14 +10,15 @@ enum { STEP = 2, NATIVE = 10 };
 
 static fixture test;
 static int64_t slowness; /* multiplies what the hooks cost */
+static bool has_steps;
 
 /* With no recorder, each of these runs unhooked. */
 static void line(lineprof_recorder *recorder, int number, int steps) {
   if (recorder != NULL) {
     test.now += 30 * slowness;
     lineprof_line(recorder, number);
-    test.now += 5 * slowness * steps;
-    lineprof_steps(recorder, (unsigned)steps);
+    test.now += has_steps ? 5 * slowness * steps : 0;
+    lineprof_steps(recorder, has_steps ? (unsigned)steps : 0);
   }
   test.now += (int64_t)STEP * steps;
 }
@@ -85,6 +86,7 @@ static void assert_near(int64_t actual, int64_t expected) {
 static int begin(void **state) {
   (void)state;
   slowness = 1;
+  has_steps = true;
   fixture_start(&test, "", LINEPROF_MEASURES_COUNTS, NULL);
   lineprof_calibrate(test.recorder, run_probe, NULL);
   call(test.recorder, script(&test, "main", 1, 9));
@@ -142,6 +144,22 @@ static void a_rare_slow_run_stays_on_its_line(void **state) {
     test.now += PAUSE;
   }
   assert_near(line_figures(look(&test), 1).self_ns, (int64_t)PAUSES * PAUSE);
+}
+
+/* A line costs 30 in the probes and takes 2. Here it costs only 26. */
+static void a_line_that_is_cheap_to_report_keeps_its_time(void **state) {
+  enum { ROUNDS = 10000 };
+  end(state);
+  has_steps = false;
+  fixture_start(&test, "", LINEPROF_MEASURES_COUNTS, NULL);
+  lineprof_calibrate(test.recorder, run_probe, NULL);
+  call(test.recorder, script(&test, "main", 1, 9));
+  for (int round = 0; round < ROUNDS; round++) {
+    test.now += 26 + STEP;
+    lineprof_line(test.recorder, 1);
+  }
+  assert_in_range(line_figures(look(&test), 1).self_ns, ROUNDS * STEP / 2,
+                  ROUNDS * STEP);
 }
 
 static bool has_note(const lineprof_profile *profile, const char *part) {
@@ -210,6 +228,7 @@ int main(void) {
       TEST(the_cost_of_hooks_becomes_overhead),
       TEST(a_change_of_speed_is_followed),
       TEST(a_rare_slow_run_stays_on_its_line),
+      TEST(a_line_that_is_cheap_to_report_keeps_its_time),
       TEST(probes_that_never_ran_are_noted),
       cmocka_unit_test_teardown(
           without_probes_the_recorder_takes_its_own_cost_out, end),
