@@ -21,6 +21,10 @@ static bool has_python_ending(const char *path) {
   return found;
 }
 
+static bool is_python_option(const char *word) {
+  return word[0] == '-' && word[1] != '\0' && strchr("bBcdmOPsuWxX", word[1]);
+}
+
 bool lp_is_for_python(const char *operand, lp_arena *arena) {
   const char *main = lp_arena_format(arena, "%s/__main__.py", operand);
   if (has_python_ending(operand) || (main && access(main, F_OK) == 0)) {
@@ -31,8 +35,7 @@ bool lp_is_for_python(const char *operand, lp_arena *arena) {
   }
   lp_script_head head = lp_read_script_head(operand);
   return strstr(head.command, "python") != NULL ||
-         (access(operand, F_OK) != 0 &&
-          (strncmp(operand, "-m", 2) == 0 || strncmp(operand, "-c", 2) == 0));
+         (access(operand, F_OK) != 0 && is_python_option(operand));
 }
 
 static const char *spell(lp_choice choice, lp_arena *arena) {

@@ -22,14 +22,14 @@ static char *append_word(char *end, const char *word) {
   return stpcpy(end, "'");
 }
 
-/* A server may write a title over its arguments, and pad it with NULs. */
+/* A server may write a title over its arguments: one word, and no file's. */
 static bool is_title(const char *words, size_t size) {
   size_t end = strlen(words);
   size_t padded = end;
   while (padded < size && words[padded] == '\0') {
     padded++;
   }
-  return padded == size && size > end + 2 && strchr(words, ' ') != NULL;
+  return padded >= size && strchr(words, ' ') != NULL && !lp_file_exists(words);
 }
 
 static const char *read_line(const char *path, const char *fallback,

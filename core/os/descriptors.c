@@ -42,3 +42,9 @@ bool lp_has_standard_error(void) {
   return fileno_unlocked(stderr) == STDERR_FILENO &&
          !lp_descriptor_has_changed(&inherited[STDERR_FILENO]);
 }
+
+bool lp_standard_error_is_pipe(void) {
+  struct stat status;
+  return fstat(STDERR_FILENO, &status) == 0 &&
+         (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+}

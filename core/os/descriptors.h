@@ -27,4 +27,6 @@ bool lp_descriptor_has_changed(const lp_descriptor *descriptor);
 /* Whether `stderr` still leads where it did when this code was loaded. */
 bool lp_has_standard_error(void);
 
+bool lp_standard_error_is_pipe(void);
+
 #endif

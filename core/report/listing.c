@@ -268,6 +268,17 @@ static void put_legend(lp_report *report) {
   }
 }
 
+/* A line that only waits has a total, and no time of its own to rank by. */
+static bool has_line_with_time(const lp_report *report) {
+  bool found = false;
+  for (size_t index = 0; !found && index < report->totals.line_count; index++) {
+    const lp_line_total *line = &report->totals.lines[index];
+    found = line->figures.total_ns > 0 && line->source != LP_NONE &&
+            lp_shows_source(report, line->source);
+  }
+  return found;
+}
+
 static void put_listing(lp_report *report, const void *context) {
   (void)context;
   lp_ranking lines = lp_rank_lines(report);
@@ -276,7 +287,7 @@ static void put_listing(lp_report *report, const void *context) {
   lp_put_hottest_lines(report, lines);
   lp_put_hottest_functions(report);
   lp_put_top_memory(report);
-  if (lines.count > 0) {
+  if (lines.count > 0 || has_line_with_time(report)) {
     put_legend(report);
   } else {
     lp_put_heading(report, "There is no line that ran to show.");

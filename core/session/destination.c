@@ -118,6 +118,7 @@ static bool name_files(lp_destination *destination, bool child, int state) {
     snprintf(suffix + used, sizeof suffix - (size_t)used, ".%d", state);
   }
   destination->further = suffix[0] != '\0';
+  destination->in_child = child;
   return add_suffix(arena, destination->plain_path, suffix,
                     &destination->path) &&
          add_suffix(arena, destination->plain_listing, suffix,
@@ -286,9 +287,11 @@ static void flush_program_output(void) {
   }
 }
 
+/* What a child writes to a pipe may be data that its parent reads. */
 static bool is_talkative(const lp_destination *destination) {
   const lineprof_options *options = destination->options;
-  return options->from_environment && !options->values[LP_OPTION_QUIET];
+  return options->from_environment && !options->values[LP_OPTION_QUIET] &&
+         !(destination->in_child && lp_standard_error_is_pipe());
 }
 
 static bool write_outputs(const lp_destination *destination,

@@ -15,7 +15,8 @@ typedef struct lp_destination {
   const char *plain_listing;
   const char *path; /* with the suffix for this process and state */
   const char *listing;
-  bool further;                  /* it has a suffix, so it is one of several */
+  bool further; /* it has a suffix, so it is one of several */
+  bool in_child;
   lp_descriptor path_descriptor; /* where the paths are such as /dev/fd/3 */
   lp_descriptor listing_descriptor;
   bool had_profile; /* `path` led to a file that was not empty */

@@ -151,8 +151,9 @@ static lineprof_profile *take_snapshot(lineprof_session *session,
 static void note_if_never_wrapped(lineprof_session *session) {
   if (session->options->values[LP_OPTION_WRAPPED] && !session->wrapped_ran) {
     lineprof_add_note(session->recorder,
-                      "Nothing was recorded, because the option 'wrapped' is "
-                      "on and no wrapped function ran. Wrap one, if this "
+                      "Nothing was recorded in one process, because the option "
+                      "'wrapped' is on and no wrapped function ran there. If "
+                      "none ran in its children either, wrap one, if this "
                       "runtime can, or leave the option out.");
   }
 }

@@ -134,6 +134,6 @@ collectgarbage()
   assert.is_true(sampled.peak_bytes > 1e6)
   assert.is_nil(sampled:line(2).bytes)
   assert.matches("hook", sampled:listing())
-  assert.matches("live memory is not measured on LuaJIT", Workspace.new { a = "" }
+  assert.matches("live memory; choose engine=hook", Workspace.new { a = "" }
     :run(engines.sample:lua_with("live", { "a" })).errors)
 end)

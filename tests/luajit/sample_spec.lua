@@ -55,6 +55,14 @@ compiles(1e7) cannot(2e6) banned(1e7)
     assert.is_true(profile:line(11).aborts[1].count > 1)
   end)
 
+  it("is not held back by an abort that is harmless", function()
+    assert.not_matches("held back[^\n]*harmless", engines.sample:profile([[
+local function fib(n) if n < 2 then return n end
+  return fib(n - 1) + fib(n - 2) end
+fib(36)
+]]):listing("--format", "jit"))
+  end)
+
   it("is explained by --format jit, and in the listing", function()
     local text = profile:listing("--format", "jit")
     assert.matches("app.lua:12 [^\n]*\n *held back by app.lua:11: creat", text)

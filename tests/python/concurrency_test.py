@@ -65,6 +65,32 @@ class Threads(Case):
         self.assertAlmostEqual(profile.seconds(4) / took, 1, delta=0.2)
         self.assertLess(profile.seconds(8), took / 2)
 
+    def test_a_span_runs_on_while_another_thread_has_the_lock(self):
+        for clock in "wall", "cpu":
+            with self.subTest(clock):
+                spans = spans_of(self.profile("""
+                    import hashlib, threading, time
+                    def digest():
+                        hashlib.pbkdf2_hmac("sha256", b"a", b"b", 300000)
+                    def nap():
+                        while thread.is_alive(): time.sleep(0.001)
+                    thread = threading.Thread(target=digest)
+                    thread.start()
+                    nap()
+                """, "--span=digest", "--span=nap", "--clock", clock))
+                (digest,) = spans["digest"]["slowest"]
+                (nap,) = spans["nap"]["slowest"]
+                listed = self.load().function("digest")["total_ns"]
+                self.assertLess(digest["suspended_ns"], listed / 20)
+                self.assertLess(nap["suspended_ns"], listed / 20)
+                self.assertAlmostEqual(digest["running_ns"] / listed, 1,
+                                       delta=0.3)
+                longest = max(digest["lines"], key=lambda line: line["time_ns"])
+                self.assertEqual((longest["line"], longest["suspended"]),
+                                 (3, False))
+                self.assertEqual(nap["duration_ns"] < listed / 2,
+                                 clock == "cpu")
+
     def test_a_thread_that_ran_before_the_start_and_outlives_it(self):
         self.write("""
             import lineprof, threading, time
@@ -188,6 +214,16 @@ class Children(Case):
         """)
         files = self.directory.glob("app.py.lineprof*")
         self.assertEqual(self.load(*files).hits(), {1: 2, 2: 2, 3: 1})
+
+    def test_what_a_child_writes_to_a_pipe_is_its_own(self):
+        self.write("""
+            import subprocess, sys
+            print(subprocess.check_output([sys.executable, "-c", "print(1)"],
+                                          stderr=subprocess.STDOUT))
+        """)
+        result = self.python("-m", "lineprof", "app.py")
+        self.assertEqual(result.stdout, "b'1\\n'\n")
+        self.assertEqual(len(list(self.directory.glob("app.py.lineprof*"))), 2)
 
     def test_the_timer_thread_causes_no_warning_about_a_fork(self):
         self.write("import os\nos.fork() and os.wait()")

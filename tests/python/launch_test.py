@@ -103,11 +103,12 @@ class Launch(Case):
             ((COMMAND, "run"), ["app/__main__.py", "-o"], "__main__.py"),
             ((COMMAND, "run"), ["-m", "app", "-q"], "app"),
             ((COMMAND, "run"), ["app"], "app"),
+            ((COMMAND, "run", "--"), ["-u", "-X", "dev", "app"], "app"),
         ]:
             with self.subTest(launcher=launcher[-1], words=words[0]):
                 plain = self.program("python3", *words, status=1)
                 if launcher[-1] == "--":
-                    launcher = *own, "-q", "--"
+                    launcher = *launcher[:-1], "-q", "--"
                 else:
                     launcher += ("-q",)
                 result = self.program(*launcher, *words, status=1)

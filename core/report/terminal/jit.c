@@ -56,15 +56,16 @@ static void put_obstacle(lp_report *report, const lp_line_total *line) {
   const lp_line_total *place =
       abort ? lp_line_of(&report->totals, profile, abort->function, abort->line)
             : NULL;
-  if (line->reason_count > 0 && (place == NULL || place == line)) {
+  if (line->figures.interpreted_ns == 0 ||
+      (line->reason_count > 0 && (place == NULL || place == line))) {
     return;
   }
   begin_reason(report);
   if (place == NULL) {
     lp_put(&report->sink,
-           "no abort was seen. It may run too seldom, in a finalizer, or from "
-           "code that is not compiled; or it is one long operation, which "
-           "compiling would not shorten.");
+           "no abort keeps it there. It may be next to a call of a native "
+           "function that is never compiled; run too seldom, in a finalizer, "
+           "or from code that is not compiled; or be one long operation.");
     return;
   }
   if (place->line > 0 && place != line) {

@@ -8,7 +8,14 @@ const lp_engine *lp_choose_engine(const lineprof_options *options,
   if (strcmp(name, "hook") == 0) {
     return &lp_hook_engine;
   }
-  if (strcmp(name, "sample") == 0 || strcmp(name, "auto") == 0) {
+  bool samples = strcmp(name, "sample") == 0 || strcmp(name, "auto") == 0;
+  if (samples && lineprof_options_get(options, "live")) {
+    lineprof_fail(error, LINEPROF_ERROR_USAGE,
+                  "the sample engine does not measure live memory; choose "
+                  "engine=hook, which turns the compiler off");
+    return NULL;
+  }
+  if (samples) {
     return &lp_sample_engine;
   }
   lineprof_fail(

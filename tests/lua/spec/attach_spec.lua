@@ -172,6 +172,7 @@ until done()
       assert.same({ ["main chunk;io.read;(waiting)"] = true },
         attach.stacks(profile))
       assert.near(0.35, profile:seconds(2), 0.25)
+      assert.not_matches("no line that ran", profile:listing())
     end)
 
   attach.it("saves a profile that every format opens, when the process ends",

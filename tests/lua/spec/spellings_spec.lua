@@ -97,3 +97,12 @@ it("gives a very large growth as a factor", function()
   local changes = workspace:run({ build.command, "diff", "old", "new" }).output
   assert.matches("\nhits +1 +50,000 +%+49,999 +50,000x\n", changes)
 end)
+
+it("shows a title with a path in it whole, as the command", function()
+  local workspace = Workspace.new()
+  workspace:succeed {
+    "bash", "-c", 'exec -a "server: -c conf/site.conf" "$0"', build.wired_lua,
+    input = "x = 1", environment = { LINEPROF = "quiet,out=saved" },
+  }
+  assert.matches("Command: +server: %-c conf/site.conf\n", report(workspace))
+end)

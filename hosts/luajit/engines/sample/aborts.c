@@ -3,6 +3,8 @@
 #include "code/names.h"
 #include "vm/live.h"
 
+#include <string.h>
+
 /* The arguments of the events, after their name and the trace's number. */
 enum { FUNCTION = 3, POSITION, PARENT, REASON = PARENT, DETAIL };
 
@@ -99,6 +101,11 @@ void lp_note_abort(lp_aborts *aborts, lua_State *state) {
              "names; the profiler keeps those in the interpreter");
   } else {
     explain(state, &end, &reader, abort->reason);
+  }
+  /* It holds no other line back. */
+  if (strstr(abort->reason, "this is harmless") != NULL) {
+    abort->start = end;
+    abort->range = (vm_range){end.instruction, end.instruction};
   }
   vm_release(&reader);
   aborts->added++;

@@ -42,6 +42,16 @@ def start() -> None:
         _native.follow_environment(True)
 
 
+def report(failure: Exception) -> None:
+    """A child goes on, and adds nothing to a pipe that its parent may read."""
+    import stat
+    is_root = os.environ.get("LINEPROF_ROOT") == str(os.getpid())
+    if is_root or sys.stderr and not stat.S_ISFIFO(os.fstat(2).st_mode):
+        print(failure, file=sys.stderr, flush=True)
+    if is_root:
+        os._exit(2)
+
+
 def import_hidden_module() -> None:
     own = sys.modules.pop(__name__)
     try:
@@ -58,7 +68,5 @@ try:
     if "LINEPROF" in os.environ:
         start()
 except (ImportError, RuntimeError) as failure:
-    print(failure, file=sys.stderr, flush=True)
-    if os.environ.get("LINEPROF_ROOT") == str(os.getpid()):
-        os._exit(2)
+    report(failure)
 import_hidden_module()
