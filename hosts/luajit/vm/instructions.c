@@ -29,9 +29,10 @@ static vm_effect copying(vm_place to, vm_place from, const char *event) {
 static vm_effect effect_on_table(uint32_t code) {
   int opcode = raw_opcode(code);
   bool is_global = opcode == RAW_GGET || opcode == RAW_GSET;
-  int kind = opcode == RAW_TGETS || opcode == RAW_TSETS   ? VM_CONSTANT
-             : opcode == RAW_TGETV || opcode == RAW_TSETV ? VM_REGISTER
-                                                          : VM_NOTHING;
+  vm_operand_kind kind =
+      opcode == RAW_TGETS || opcode == RAW_TSETS   ? VM_CONSTANT
+      : opcode == RAW_TGETV || opcode == RAW_TSETV ? VM_REGISTER
+                                                   : VM_NOTHING;
   vm_place field = is_global
                        ? field_of((vm_place){0}, VM_CONSTANT, raw_d(code))
                        : field_of(in_register(raw_b(code)), kind, raw_c(code));

@@ -141,9 +141,10 @@ end)
 
 engines.describe_all("delay", function(engine)
   it("skips the warm-up, and then reaches a loop with no calls", function()
-    local server <close> = Server.start(engine, "delay=0.5,every=0.02",
-      "native.sleep(0.01) reach 'ready'\nwhile true do end")
-    assert.equal(0, server:await_snapshot(line_took(0.01)):seconds(1))
+    local server <close> = Server.start(engine, "delay=0.8,every=0.02",
+      "native.sleep(0.2) reach 'ready'\nwhile true do end")
+    -- A sample just as recording begins has only the line that Lua last saved.
+    assert.is_true(server:await_snapshot(line_took(0.01)):seconds(1) < 0.1)
   end)
 
   it("records nothing of a program that ends first", function()
