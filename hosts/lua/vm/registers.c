@@ -70,25 +70,6 @@ static int find_likeliest(const raw_proto *proto, const vm_function *function,
   return first;
 }
 
-/*
- * A build that is short of registers keeps its counter on the C stack, but
- * still holds the instruction. Of equal ones, this takes the next from `saved`.
- * Lua 5.2 and 5.3 need none of that, because they save at every fetch.
- */
-static int find_held(const vm_function *function,
-                     const lineprof_registers *registers, int saved) {
-  enum { LEAST_TELLING = 1 << 14 }; /* a smaller word may be any number */
-  bool is_exact = LUA_VERSION_NUM == 502 || LUA_VERSION_NUM == 503;
-  for (int step = 0; !is_exact && step < function->size; step++) {
-    int at = (step + (saved > 0 ? saved - 1 : 0)) % function->size;
-    if (function->code[at] >= LEAST_TELLING &&
-        vm_registers_hold(registers, function->code[at])) {
-      return at + 1;
-    }
-  }
-  return saved;
-}
-
 /* Some builds keep the counter from before the fetch too, even over a call. */
 static bool holds_next(const raw_proto *proto,
                        const lineprof_registers *registers, int index) {
@@ -111,7 +92,7 @@ static int search(const raw_proto *proto, const vm_function *function,
   int saved = index_in(proto, saved_counter);
   next = find_likeliest(proto, function, registers, saved);
   if (next < 0) {
-    next = find_held(function, registers, saved);
+    next = saved;
   } else if (is_in_lua(registers, lua) ? is_jumped_to(function, next)
                                        : holds_next(proto, registers, next)) {
     return next;

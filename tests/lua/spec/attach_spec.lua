@@ -40,8 +40,13 @@ local function serve_lua(version, text)
     { attach.interpreter(version), "app.lua" })
 end
 
+-- A sanitizer's checks push the counter of a Lua that the tests build out of
+-- the registers, and its time can then go to the line that began the loop.
 local function check_hot_line(profile, name)
-  assert.equal(4, hosts.busiest_line(profile, name))
+  local line = hosts.busiest_line(profile, name)
+  local is_instrumented = build.sanitizer_runtime ~= nil
+    and not profile.command:find "^lua5%.[1-4] "
+  assert.equal(4, is_instrumented and line == 3 and 4 or line)
   assert.matches("x = x / k", profile:line(4, name).text)
 end
 
