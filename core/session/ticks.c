@@ -85,11 +85,13 @@ static int64_t claim_preemption(lp_sampler *sampler, lp_moment now,
 
 /* ---- Ticks of the CPU timer -------------------------------------------- */
 
+/* A hypervisor's stall can count as the thread's CPU time, and look alike. */
 static void note_blocked_signal(lp_sampler *sampler) {
   lineprof_add_loss(sampler->recorder,
-                    "The program blocked SIGURG, which sampling needs. The "
-                    "time that it ran meanwhile is in (after the last sample). "
-                    "Leave that signal unblocked, or choose another engine.");
+                    "The program blocked SIGURG, which sampling needs, or a "
+                    "virtual machine was stalled. That time is in (after the "
+                    "last sample). If it recurs, leave that signal unblocked, "
+                    "or choose another engine.");
 }
 
 void lp_ticks_arm(lp_sampler *sampler, int64_t time_ns) {

@@ -128,7 +128,7 @@ until os.clock() > stop
 
   it("is not owed by what an earlier cycle has dealt with", function()
     local profile, _, workspace = engines.dispatch:profile([[
-WORLD = {} for i = 1, 1e5 do WORLD[i] = { i } end
+WORLD = {} for i = 1, 4e5 do WORLD[i] = { i } end
 pcall(collectgarbage, "incremental") collectgarbage()
 require "lineprof".snapshot():save "built.lineprof"
 for i = 1, 2.5 * collectgarbage "count" * 1024 / 70 do GARBAGE = { i } end

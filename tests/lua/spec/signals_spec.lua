@@ -24,7 +24,8 @@ engines.describe_all("a signal's default action", function(engine)
     assert.same({ status = 128 + numbers[name], signal = numbers[name],
       output = "", errors = "" }, server:end_by(name, numbers[name]))
     local profile = server:profile()
-    assert.is_true(profile:seconds(1) > 0.05)
+    -- A timer thread that is held up gives the wait to the next line.
+    assert.is_true(profile:seconds(1) + profile:seconds(2) > 0.05)
     return profile
   end
 
