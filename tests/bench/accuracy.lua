@@ -9,26 +9,26 @@ local function profile_of(engine, arguments)
 end
 
 -- The truth is the sum of the unprofiled runs, which differ from it too.
-local function overlap_row(rounds)
+local function overlap_row(title, base, engines, rounds)
   local truth, runs = {}, { {}, {}, {}, {} }
   for round = 1, rounds do
-    local _, _, output = measure.time(setup.plain.prefix .. setup.script "mix")
+    local _, _, output = measure.time(base.prefix .. setup.script "mix")
     runs[4][round] = judge.phases_printed(output)
     for name, seconds in pairs(runs[4][round]) do
       truth[name] = (truth[name] or 0) + seconds
     end
-    for index, engine in ipairs(setup.engines) do
+    for index, engine in ipairs(engines) do
       runs[index][round] =
         judge.phases_in(profile_of(engine, setup.script "mix"), truth)
     end
   end
-  local row = { "overlap with the true shares of mix.lua" }
+  local row = { title }
   for index, column in ipairs(runs) do
     local values = {}
     for round, times in ipairs(column) do
       values[round] = judge.overlap(truth, times)
     end
-    row[index + 1] = measure.spread(values, "%.3f")
+    row[index + 1] = values[1] and measure.spread(values, "%.3f") or ""
   end
   return row
 end
@@ -70,7 +70,11 @@ return function(settings)
   io.stderr:write "measuring accuracy\n"
   measure.print_table("Accuracy", {
     { "", "dispatch", "sample", "hook", "an unprofiled run" },
-    overlap_row(settings.rounds), straight_rows(settings.rounds),
+    overlap_row("overlap with the true shares of mix.lua", setup.plain,
+      setup.engines, settings.rounds),
+    overlap_row("the same, with those of the wired Lua, off", setup.off,
+      { setup.dispatch }, settings.rounds),
+    straight_rows(settings.rounds),
   })
   local rows = { { "workload", "dispatch", "sample", "hook" } }
   for _, workload in ipairs(setup.workloads) do

@@ -82,7 +82,6 @@ local stock = lua .. " -l lineprof"
 
 setup.plain = setup.variant("plain", nil, lua)
 setup.empty_hook = setup.variant("empty hook", nil, lua .. " -l empty_hook")
-setup.idle_thread = setup.variant("idle thread", nil, lua .. " -l idle_thread")
 setup.dispatch = setup.variant("dispatch", "engine=dispatch", wired)
 setup.sample = setup.variant("sample", "engine=sample", stock)
 setup.hook = setup.variant("hook", "engine=hook", stock)

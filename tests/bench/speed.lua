@@ -27,7 +27,7 @@ local function usual_pairs(settings)
     { setup.dispatch }, { setup.dispatch, setup.off },
     { setup.sample }, { setup.hook },
     { setup.hook, setup.empty_hook }, { setup.empty_hook },
-    { setup.idle_thread }, { setup.off }, { setup.dormant }, { setup.stopped },
+    { setup.off }, { setup.dormant }, { setup.stopped },
   }
   for _, peer in ipairs(settings.peers) do
     list[#list + 1] = { setup.variant(peer.name, nil, peer.command) }
