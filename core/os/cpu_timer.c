@@ -1,5 +1,7 @@
 #include "os/cpu_timer.h"
 
+#include "os/interruption.h"
+
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
@@ -29,14 +31,20 @@ static lp_cpu_timer_slot slots[MAX_TIMERS];
 static int timer_count;
 static struct sigaction previous_action;
 
-/* A released struct cannot grow, so the stack pointer lies after it. */
+/* A released struct cannot grow, so the rest lies after it. */
 typedef struct all_registers {
   lineprof_registers listed;
   uintptr_t stack;
+  const ucontext_t *context;
 } all_registers;
 
 uintptr_t lineprof_stack_pointer(const lineprof_registers *registers) {
   return registers->count > 0 ? ((const all_registers *)registers)->stack : 0;
+}
+
+bool lp_tick_may_be_unblocked(const lineprof_registers *registers) {
+  return registers->count == 0 ||
+         lp_came_after_system_call(((const all_registers *)registers)->context);
 }
 
 static all_registers read_registers(const ucontext_t *context) {
@@ -49,8 +57,8 @@ static all_registers read_registers(const ucontext_t *context) {
     registers.values[registers.count] =
         (uintptr_t)context->uc_mcontext.gregs[order[registers.count]];
   }
-  return (all_registers){registers,
-                         (uintptr_t)context->uc_mcontext.gregs[REG_RSP]};
+  return (all_registers){
+      registers, (uintptr_t)context->uc_mcontext.gregs[REG_RSP], context};
 #elif defined __aarch64__
   /* Not all fit. After the callee-saved ones come those that gcc uses first. */
   static const int order[] = {19, 20, 21, 22, 23, 24, 25, 26,
@@ -60,10 +68,9 @@ static all_registers read_registers(const ucontext_t *context) {
         context->uc_mcontext.regs[order[registers.count]];
   }
   registers.values[registers.count++] = context->uc_mcontext.pc;
-  return (all_registers){registers, context->uc_mcontext.sp};
+  return (all_registers){registers, context->uc_mcontext.sp, context};
 #else
-  (void)context;
-  return (all_registers){registers, 0};
+  return (all_registers){registers, 0, context};
 #endif
 }
 

@@ -44,4 +44,7 @@ void lp_cpu_timers_nudge(void);
 bool lp_cpu_timer_was_taken(const lp_cpu_timer *timer);
 bool lp_cpu_timer_is_blocked(void);
 
+/* A signal that was blocked comes with the return of the call that frees it. */
+bool lp_tick_may_be_unblocked(const lineprof_registers *registers);
+
 #endif

@@ -84,6 +84,10 @@ bool lp_interrupted_system_call(const siginfo_t *information,
   return call.has_returned ? sent || call.result == -EINTR : call.is_read_ahead;
 }
 
+bool lp_came_after_system_call(const void *context) {
+  return read_call(0, context).has_returned;
+}
+
 /* The kernel sends it in the writer's own name. */
 bool lp_is_broken_pipe(const siginfo_t *information) {
   return information->si_signo == SIGPIPE && information->si_code == SI_USER &&

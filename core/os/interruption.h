@@ -14,6 +14,9 @@
 bool lp_interrupted_system_call(const siginfo_t *information,
                                 const void *context);
 
+/* Whether the signal came as a system call returned. */
+bool lp_came_after_system_call(const void *context);
+
 /* Whether the signal is this thread's own write to a pipe with no reader. */
 bool lp_is_broken_pipe(const siginfo_t *information);
 

@@ -10,7 +10,7 @@
 enum { LP_MAX_PENDING = 128 };
 
 /* A tick's time belongs to a lineprof_activity, or to this. */
-enum { LP_TICK_WAS_BLOCKED = LINEPROF_ACTIVITY_HIDDEN + 1, LP_TICK_KINDS };
+enum { LP_TICK_WAS_LATE = LINEPROF_ACTIVITY_HIDDEN + 1, LP_TICK_KINDS };
 
 typedef struct lp_moment {
   int64_t wall;
@@ -63,6 +63,7 @@ typedef struct lp_sampler {
   lp_weight ticks[LP_TICK_KINDS];
   _Atomic int64_t user_ns;  /* of the VM's thread, at its last tick */
   _Atomic int64_t armed_ns; /* how much CPU time the next was to come after */
+  atomic_bool was_blocked;  /* a late tick was, and that has yet to be noted */
 
   /* A ring: the handler adds to it, and whoever holds the session books. */
   lp_kept_tick kept[LINEPROF_KEPT_STACKS];

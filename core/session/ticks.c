@@ -85,13 +85,11 @@ static int64_t claim_preemption(lp_sampler *sampler, lp_moment now,
 
 /* ---- Ticks of the CPU timer -------------------------------------------- */
 
-/* A hypervisor's stall can count as the thread's CPU time, and look alike. */
 static void note_blocked_signal(lp_sampler *sampler) {
   lineprof_add_loss(sampler->recorder,
-                    "The program blocked SIGURG, which sampling needs, or a "
-                    "virtual machine was stalled. That time is in (after the "
-                    "last sample). If it recurs, leave that signal unblocked, "
-                    "or choose another engine.");
+                    "The program blocked SIGURG, which sampling needs. The "
+                    "time that it ran meanwhile is in (after the last sample). "
+                    "Leave that signal unblocked, or choose another engine.");
 }
 
 void lp_ticks_arm(lp_sampler *sampler, int64_t time_ns) {
@@ -141,11 +139,11 @@ static void book_kept_tick(lp_sampler *sampler, unsigned slot) {
   static const int rows[LP_TICK_KINDS] = {
       [LINEPROF_ACTIVITY_IDLE] = LINEPROF_ROW_OUTSIDE,
       [LINEPROF_ACTIVITY_HIDDEN] = LINEPROF_ROW_TORN,
-      [LP_TICK_WAS_BLOCKED] = LP_ROW_UNSAMPLED};
+      [LP_TICK_WAS_LATE] = LP_ROW_UNSAMPLED};
   const lp_kept_tick *tick = &sampler->kept[slot];
   lineprof_sample sample = {
       NULL, tick->time_ns + claim_preemption(sampler, tick->at, tick->blocks),
-      tick->kind != LP_TICK_WAS_BLOCKED};
+      tick->kind != LP_TICK_WAS_LATE};
   sampler->recorder->sampling_overhead_ns += tick->cost_ns;
   lp_pace_add_cost(&sampler->pace, tick->cost_ns);
   if (tick->kind == LINEPROF_ACTIVITY_RUNNING) {
@@ -153,7 +151,7 @@ static void book_kept_tick(lp_sampler *sampler, unsigned slot) {
   } else {
     lp_book_row(sampler, rows[tick->kind], sample);
   }
-  if (tick->kind == LP_TICK_WAS_BLOCKED) {
+  if (atomic_exchange(&sampler->was_blocked, false)) {
     note_blocked_signal(sampler);
   }
 }
@@ -181,8 +179,10 @@ void lp_ticks_collect(lp_sampler *sampler) {
   add_preemption(sampler, samples);
   lp_book_row(sampler, LINEPROF_ROW_OUTSIDE, samples[LINEPROF_ACTIVITY_IDLE]);
   lp_book_row(sampler, LINEPROF_ROW_UNSEEN, samples[LINEPROF_ACTIVITY_HIDDEN]);
-  if (samples[LP_TICK_WAS_BLOCKED].time_ns > 0) {
-    lp_book_row(sampler, LP_ROW_UNSAMPLED, samples[LP_TICK_WAS_BLOCKED]);
+  if (samples[LP_TICK_WAS_LATE].time_ns > 0) {
+    lp_book_row(sampler, LP_ROW_UNSAMPLED, samples[LP_TICK_WAS_LATE]);
+  }
+  if (atomic_exchange(&sampler->was_blocked, false)) {
     note_blocked_signal(sampler);
   }
   lineprof_sample running = samples[LINEPROF_ACTIVITY_RUNNING];
@@ -191,10 +191,18 @@ void lp_ticks_collect(lp_sampler *sampler) {
   }
 }
 
-/* A long system call delays a tick too, but that is no time in user code. */
-static bool was_blocked(lp_sampler *sampler, int64_t claimed, int64_t user_ns) {
+/*
+ * A long system call delays a tick too, but that is no time in user code. A
+ * hypervisor's stall can count as such time, and is not the program's doing.
+ */
+static bool is_late(lp_sampler *sampler, const lineprof_registers *registers,
+                    int64_t claimed, int64_t user_ns) {
   int64_t ran = user_ns - atomic_exchange(&sampler->user_ns, user_ns);
-  return claimed > LATE + 2 * sampler->armed_ns && ran > claimed / 2;
+  bool late = claimed > LATE + 2 * sampler->armed_ns && ran > claimed / 2;
+  if (late && lp_tick_may_be_unblocked(registers)) {
+    sampler->was_blocked = true;
+  }
+  return late;
 }
 
 /* While the ring is full, the time is left for the next tick to claim. */
@@ -211,8 +219,8 @@ static void keep_tick(lp_sampler *sampler,
   tick->time_ns = lp_claim_cpu(sampler, tick->at.cpu);
   lp_thread_usage usage = lp_own_usage();
   tick->blocks = usage.blocks;
-  tick->kind = was_blocked(sampler, tick->time_ns, usage.user_ns)
-                   ? LP_TICK_WAS_BLOCKED
+  tick->kind = is_late(sampler, registers, tick->time_ns, usage.user_ns)
+                   ? LP_TICK_WAS_LATE
                    : (int)host->keep(host->context, registers, slot);
   tick->cost_ns =
       lp_claim_cpu(sampler, lp_cpu_clock_read(&sampler->recorder->cpu));
@@ -228,9 +236,9 @@ void lp_ticks_take(lp_sampler *sampler, const lineprof_registers *registers) {
     if (sampler->on) {
       int64_t cpu = lp_cpu_clock_read(&sampler->recorder->cpu);
       int64_t claimed = lp_claim_cpu(sampler, cpu);
-      bool blocked = was_blocked(sampler, claimed, lp_own_usage().user_ns);
-      add_weight(&sampler->ticks[blocked ? LP_TICK_WAS_BLOCKED : (int)activity],
-                 claimed, !blocked);
+      bool late = is_late(sampler, registers, claimed, lp_own_usage().user_ns);
+      add_weight(&sampler->ticks[late ? LP_TICK_WAS_LATE : (int)activity],
+                 claimed, !late);
     }
   }
   if (sampler->on) {

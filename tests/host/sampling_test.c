@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/time.h>
 
 /* It allocates nothing, and so can only be reached by a tick. */
 static const char hot[] = "x = x / k * k / k * k / k * k / k * k";
@@ -95,6 +96,31 @@ static void a_signal_blocked_for_a_while_is_named(void **unused) {
   lineprof_profile *profile = close_sampled(state);
   assert_true(profile->incomplete && has_note(profile, "blocked SIGURG"));
   assert_true(row_share(profile, "(after the last sample)") > 0.5);
+  lineprof_profile_free(profile);
+}
+
+/* To a tick this is a hypervisor's stall: CPU time passes between two
+ * instructions. */
+static void stall(int number) {
+  (void)number;
+  for (clock_t end = clock() + CLOCKS_PER_SEC / 3; clock() < end;) {
+    for (volatile int round = 0; round < 1000000; round++) {
+    }
+  }
+}
+
+static void a_stall_is_blamed_on_no_line_and_no_program(void **unused) {
+  (void)unused;
+  struct sigaction action = {.sa_handler = stall};
+  struct itimerval soon = {.it_value.tv_usec = 30000};
+  lua_State *state = open_sampled("quiet,clock=cpu");
+  sigfillset(&action.sa_mask);
+  REQUIRE(sigaction(SIGVTALRM, &action, NULL) == 0);
+  REQUIRE(setitimer(ITIMER_VIRTUAL, &soon, NULL) == 0);
+  compute(state, 0.45);
+  lineprof_profile *profile = close_sampled(state);
+  assert_false(has_note(profile, "blocked SIGURG"));
+  assert_true(row_share(profile, "(after the last sample)") > 0.3);
   lineprof_profile_free(profile);
 }
 
@@ -243,6 +269,7 @@ int main(void) {
       cmocka_unit_test(an_unprotected_call_blames_the_loop),
       cmocka_unit_test(a_signal_blocked_for_good_is_named),
       cmocka_unit_test(a_signal_blocked_for_a_while_is_named),
+      cmocka_unit_test(a_stall_is_blamed_on_no_line_and_no_program),
       cmocka_unit_test(a_tick_that_was_put_off_was_not_blocked),
       cmocka_unit_test(a_state_that_allocates_is_followed_to_a_thread),
       cmocka_unit_test(any_other_is_followed_or_said_to_be_lost),
