@@ -80,7 +80,7 @@ engines.describe("an ending", function(engine)
     local workspace = Workspace.new {
       ["gone/file"] = "",
       ["app.lua"] = [[
-for _ = 1, 5 do require("native").sleep(0.01) end -- the hot line
+for _ = 1, 5 do require("native").sleep(0.05) end -- the hot line
 assert(os.remove("gone/file") and os.remove("gone"))
 ]],
     }

@@ -165,7 +165,7 @@ for _, library in next, { io, os, string, table, debug, loaded, _G } do
   for key in next, library do library[key] = nil end
   setmetatable(library, traps)
 end
-load("local c, t = ... repeat until c() > t", "=busy")(clock, clock() + 0.05)
+load("local c, t = ... repeat until c() > t", "=busy")(clock, clock() + 0.3)
 write(stdout, "done")
 ]], "every=0.01,listing=listing")
     assert.equal("done", result.output)
