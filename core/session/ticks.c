@@ -151,9 +151,6 @@ static void book_kept_tick(lp_sampler *sampler, unsigned slot) {
   } else {
     lp_book_row(sampler, rows[tick->kind], sample);
   }
-  if (atomic_exchange(&sampler->was_blocked, false)) {
-    note_blocked_signal(sampler);
-  }
 }
 
 void lp_ticks_book_kept(lp_sampler *sampler) {

@@ -13,5 +13,4 @@ foreach(name empty_hook states)
     PROPERTIES PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY
                                              "${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
-# Its thread outlives the state that loaded it.
 target_link_libraries(bench_states PRIVATE Threads::Threads)
